@@ -1,0 +1,5 @@
+//! jev-pilot operates real apps through their accessibility trees, and proves each effect.
+
+pub mod deadline;
+pub mod desktop;
+pub mod screen;
