@@ -5,6 +5,7 @@ mod changes;
 pub mod child;
 mod health;
 mod operation;
+pub mod web;
 
 use std::path::PathBuf;
 use std::time::Duration;

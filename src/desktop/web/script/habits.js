@@ -1,0 +1,92 @@
+// What an element does although its markup does not say so: react to a click, a drag or a resting pointer.
+
+const [CLICK, PRESS, HOVER, DRAG] = [1, 2, 4, 8];
+const LISTENER_KINDS = {
+  click: CLICK, dblclick: CLICK, mouseup: CLICK, pointerup: CLICK, mousedown: PRESS, pointerdown: PRESS,
+  mouseenter: HOVER, mouseover: HOVER, pointerenter: HOVER, dragstart: DRAG,
+};
+
+let heard = 0;
+function hear(event) {
+  heard = Number(event.detail) || 0;
+}
+
+function listenersOf(element) {
+  heard = 0;
+  dispatch(element, new Event(channel, { composed: true }));
+  return heard;
+}
+
+let hoverRules = { count: -1, selector: '' };
+
+/** A selector for the elements whose :hover shows another element. */
+function hoverSelector() {
+  const rulesOf = holder => {
+    try {
+      return holder.cssRules ?? [];
+    } catch {
+      return []; // Another origin's style sheet cannot be read.
+    }
+  };
+  const sheets = [...document.styleSheets, ...document.adoptedStyleSheets];
+  const count = sheets.reduce((sum, sheet) => sum + rulesOf(sheet).length, 0);
+  if (count === hoverRules.count) return hoverRules.selector;
+  const found = new Set();
+  const search = holder => {
+    for (const rule of rulesOf(holder)) {
+      search(rule);
+      if (!rule.selectorText?.includes(':hover')) continue;
+      const { display, visibility, opacity } = rule.style;
+      if (!((display && display !== 'none') || visibility === 'visible' || opacity === '1')) continue;
+      for (const [, trigger] of rule.selectorText.matchAll(/([^,]+?):hover\s*[\s>+~]\s*[^,\s]/g)) {
+        if (CSS.supports(`selector(${trigger})`)) found.add(trigger);
+      }
+    }
+  };
+  sheets.forEach(search);
+  hoverRules = { count, selector: [...found].join(',') };
+  return hoverRules.selector;
+}
+
+/** `ownCursor` is the pointer's shape, unless that is merely inherited. */
+function habitsOf(element, ownCursor, hasAttributes) {
+  const page = element === document.body || element === document.documentElement;
+  if (page) return {};
+  const listeners = listenersOf(element);
+  const drags = /move|grab/.test(ownCursor) || (listeners & DRAG) !== 0 || (hasAttributes &&
+    (attr(element, 'draggable') === 'true' || /(^|[\s-])(draggable|sortable-handle|drag-handle)(\s|$)/.test(attr(element, 'class'))));
+  const presses = (listeners & (CLICK | PRESS)) === PRESS;
+  return {
+    points: ownCursor === 'pointer',
+    listens: (listeners & CLICK) !== 0 || (presses && !drags),
+    // A drawn shape that waits for the button to go down, and not for a click, is there to be moved.
+    drags: drags || (presses && element instanceof SVGElement),
+    hovers: (listeners & HOVER) !== 0,
+    reveals: pass.hoverSelector !== '' && matches(element, pass.hoverSelector),
+  };
+}
+
+const isTarget = node => isControl(node.role) || node.states.includes('CLICKABLE') || node.states.includes('DRAGGABLE');
+const holdsTarget = node => node.children.some(child => isTarget(child) || holdsTarget(child));
+
+/** Settles the states once the element's content is known. */
+function applyHabits(node, element, habits, box) {
+  const control = isControl(node.role);
+  if (habits.drags) node.states.push('DRAGGABLE');
+  if (!control && (habits.points || habits.listens)) {
+    // A container often listens on behalf of what is inside it.
+    const delegates = holdsTarget(node) && (!wordsOutsideTargets(node) || ['list', 'table', 'form', 'dialog', 'menu', 'tab_list'].includes(node.role));
+    const label = tagOf(element) === 'label' && element.control;
+    const vast = box.width * box.height > innerWidth * innerHeight * 0.5;
+    if (!label && !delegates && !vast) node.states.push('CLICKABLE');
+  }
+  const submenu = node.role === 'menu_item' && attr(element, 'aria-haspopup') !== null;
+  const hides = () => [...childNodesOf(element)].some(child => child instanceof Element && !isRendered(child));
+  if (habits.reveals || submenu || (habits.hovers && (hides() || !(isTarget(node) || holdsTarget(node))))) {
+    node.states.push('HOVERABLE');
+  }
+}
+
+function wordsOutsideTargets(node) {
+  return node.children.some(child => !isTarget(child) && (child.name !== '' || wordsOutsideTargets(child)));
+}

@@ -1,0 +1,24 @@
+use jev_pilot::desktop::web::Web;
+use jev_pilot::desktop::{Desktop, Error};
+use rustix::process::{Pid, test_kill_process};
+
+use crate::page::Page;
+use crate::site::{Site, deadline};
+
+#[tokio::test]
+async fn closing_ends_the_browser() {
+    let page = Page::open("voucher.html").await;
+    let pid = Pid::from_raw(page.app.pid.cast_signed()).unwrap();
+    assert!(test_kill_process(pid).is_ok());
+    page.web.close().await;
+    assert!(test_kill_process(pid).is_err());
+    assert!(matches!(page.web.windows(&page.app, &deadline()).await, Err(Error::AppGone(_))));
+}
+
+#[tokio::test]
+async fn a_port_of_something_else_is_named_as_such() {
+    let site = Site::start().await;
+    let port = site.url("").port().unwrap();
+    let error = Web::attach(port, &deadline()).await.err().unwrap();
+    assert!(error.to_string().starts_with(&format!("Port {port} is not a DevTools port")), "{error}");
+}
