@@ -4,6 +4,7 @@
 mod changes;
 pub mod child;
 mod health;
+pub mod macos;
 mod operation;
 pub mod web;
 
