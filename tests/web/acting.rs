@@ -40,7 +40,7 @@ async fn every_native_input_reaches_the_server() {
 #[tokio::test]
 async fn scripted_controls_take_real_input() {
     let page = Page::open("gestures.html").await;
-    let tile = page.holder("Scripted tile").await;
+    let tile = page.node("Scripted tile").await;
     assert!(tile.is(States::CLICKABLE));
     page.send(Operation::Press(&tile)).await;
     assert_eq!(page.site.received().await, "tile true");
@@ -49,13 +49,13 @@ async fn scripted_controls_take_real_input() {
     page.send(Operation::Press(&page.holder("A").await)).await;
     assert_eq!(page.site.received().await, "card", "not the button in its middle");
 
-    let menu = page.holder("Account").await;
+    let menu = page.node("Account").await;
     assert!(menu.is(States::HOVERABLE));
     page.send(Operation::Hover(Spot::Node(&menu))).await;
     page.press("Sign out").await;
     assert_eq!(page.site.received().await, "signed out");
 
-    let (parcel, van) = (page.holder("Parcel").await, page.node("Van").await);
+    let (parcel, van) = (page.node("Parcel").await, page.node("Van").await);
     assert!(parcel.is(States::DRAGGABLE));
     page.send(Operation::Hover(Spot::Node(&van))).await;
     page.send(Operation::Drag { from: Spot::Node(&parcel), to: Spot::Node(&van), modifiers: Modifiers::empty() }).await;

@@ -232,6 +232,10 @@ impl Desktop for Web {
     async fn read(&self, window: &Window, detail: Detail, deadline: &Deadline) -> Result<Tree> {
         let tab = self.tab_of(window, deadline).await?;
         read::read(&tab, &window.title, detail, deadline).await.map_err(|fault| match fault {
+            // The browser reports a dialog only to whoever was attached when it opened.
+            Fault::Expired(Expired::TimedOut(_)) if tab.state.borrow().viewport.is_none() => Error::NotResponding(
+                format!("The page \"{}\", which may be showing a dialog that has to be closed by hand,", window.title),
+            ),
             Fault::Expired(Expired::TimedOut(_)) => Error::NotResponding(format!("The page \"{}\"", window.title)),
             other => other.into(),
         })

@@ -1,7 +1,7 @@
 //! Our scripts in one frame. They run in an isolated world, which shares the page's nodes but none of its objects.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, Mutex};
 
 use serde::de::DeserializeOwned;
@@ -32,8 +32,6 @@ const SCRIPT: &str = concat!(
 );
 const LISTENERS: &str = include_str!("script/listeners.js");
 
-static WORLDS: AtomicU64 = AtomicU64::new(0);
-
 /// The object that the script returned.
 #[derive(Clone)]
 struct Entry {
@@ -50,6 +48,14 @@ pub struct World {
     /// The frame that each `<iframe>` holds, by its key.
     frames: Mutex<HashMap<u64, String>>,
     _watcher: JoinSet<()>,
+}
+
+#[derive(Deserialize)]
+struct Greeting {
+    serial: u64,
+    changes: u64,
+    /// The arguments for [`LISTENERS`], unless it is already there.
+    listeners: Option<Value>,
 }
 
 #[derive(Deserialize)]
@@ -123,26 +129,27 @@ impl World {
         let create = CreateWorld { frame_id: frame.to_owned(), world_name: "jev-pilot" };
         let ((), created) = tokio::try_join!(tab.discover(&session), link.call(Some(&session), create))?;
         let context = created.execution_context_id;
-        let channel = format!("'c{:x}'", fastrand::u64(..));
-        let expression = format!("(channel => {{ 'use strict';\n{SCRIPT}\n}})({channel})");
+        // The world outlives our connection, so the next process finds the script there and sees the same keys.
+        let version = BuildHasherDefault::<DefaultHasher>::new().hash_one(SCRIPT);
+        let expression = format!("globalThis.pilot{version} ??= (() => {{ 'use strict';\n{SCRIPT}\n}})()");
         let evaluate = Evaluate { expression, context_id: context, include_command_line_api: false };
         let object = returned(link.call(Some(&session), evaluate).await?)?.object_id.unwrap_or_default();
         let entry = Entry { link, session, object };
 
+        let Greeting { serial, mut changes, listeners } = entry.call("greet", json!([]), None).await?;
         // A frame that may not run scripts has no such context, and no listeners either.
         let page_context = tab.state.borrow().page_contexts.get(frame).copied();
-        if let Some(context_id) = page_context {
-            let kinds: HashMap<String, u8> = entry.call("listenerKinds", json!([]), None).await?;
-            let expression = format!("({LISTENERS})({channel}, {}, getEventListeners)", json!(kinds));
+        if let (Some(context_id), Some(arguments)) = (page_context, listeners) {
+            let expression = format!("({LISTENERS})(...{arguments}, getEventListeners)");
             entry.link.post(Some(&entry.session), Evaluate { expression, context_id, include_command_line_api: true });
         }
         let (watched, cue, mut watcher) = (entry.clone(), tab.cue.clone(), JoinSet::new());
         watcher.spawn(async move {
-            while watched.call::<()>("changed", json!([]), None).await.is_ok() {
+            while let Ok(count) = watched.call("changed", json!([changes]), None).await {
+                changes = count;
                 cue.give();
             }
         });
-        let serial = WORLDS.fetch_add(1, Ordering::Relaxed) + 1;
         Ok(Self { entry, context, serial, frames: Mutex::default(), _watcher: watcher })
     }
 

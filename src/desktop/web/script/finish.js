@@ -18,11 +18,22 @@ function finish(node, element, scope, habits) {
     pass.popUps.push(node);
   }
   const onlyText = children.length > 0 && children.every(child => child.role === 'text');
-  if (onlyText && ['heading', 'cell', 'column_header', 'tooltip'].includes(node.role)) {
-    node.name = wordsOf(children);
-    node.children = [];
-  }
   if (tagOf(element) === 'text' && onlyText) return [finishLettering(node, scope)];
+  const caption = onlyText && !isControl(node.role) && children.length === 1 && (isTarget(node) || node.states.includes('HOVERABLE'));
+  if (caption || (onlyText && ['heading', 'cell', 'column_header', 'tooltip'].includes(node.role))) {
+    nameControl(node, element, wordsOf(children));
+    node.children = [];
+    if (node.role === 'group') node.role = node.states.includes('CLICKABLE') && scope.style.display === 'inline' ? 'link' : 'text';
+    return [node];
+  }
+  if (isTarget(node) && node.role === 'group' && children.length && !wordsOf(children) && !holdsTarget(node)) {
+    node.name ||= node.help || developerName(element);
+  }
+  // A control already carries the words of its label, and a menu needs no rows around its items.
+  if (tagOf(element) === 'label' && element.control && isRendered(element.control) && wordsOf(children).length < MAX_UNSEEN_CHARS) {
+    return children.filter(child => child.role !== 'text' || !labelOf(element.control).includes(tidy(child.name)));
+  }
+  if (node.role === 'row' && children[0]?.role === 'menu_item') return children;
   if (!children.length && (node.role === 'group' || node.role === 'image')) return finishPicture(node, element, scope);
   if (!children.length && !isTarget(node) && ['row', 'list', 'table', 'form', 'alert', 'status_bar'].includes(node.role)) return [];
   const matters = node.role !== 'group' || node.name || node.labelled_by || node.states.some(state => state !== 'DISABLED');
@@ -34,7 +45,7 @@ function finishPressable(node, element, scope) {
   const isPart = child => repeats(child) || !(isTarget(child) || holdsTarget(child));
   const parts = node.children.filter(isPart);
   if (!matches(element, 'input')) nameControl(node, element, wordsOf(parts));
-  if (!node.name && !node.labelled_by && !node.help && !matches(element, 'input')) {
+  if (!node.name && !node.labelled_by && !matches(element, 'input')) {
     node.name = iconName(element, scope.style) || developerName(element);
   }
   node.children = node.children.filter(child => !parts.includes(child));

@@ -6,6 +6,7 @@ const LISTENER_KINDS = {
   mouseenter: HOVER, mouseover: HOVER, pointerenter: HOVER, dragstart: DRAG,
 };
 
+const channel = Math.random().toString(36);
 let heard = 0;
 function hear(event) {
   heard = Number(event.detail) || 0;
@@ -53,7 +54,7 @@ function habitsOf(element, ownCursor, hasAttributes) {
   const page = element === document.body || element === document.documentElement;
   if (page) return {};
   const listeners = listenersOf(element);
-  const drags = /move|grab/.test(ownCursor) || (listeners & DRAG) !== 0 || (hasAttributes &&
+  const drags = /move|grab|resize/.test(ownCursor) || (listeners & DRAG) !== 0 || (hasAttributes &&
     (attr(element, 'draggable') === 'true' || /(^|[\s-])(draggable|sortable-handle|drag-handle)(\s|$)/.test(attr(element, 'class'))));
   const presses = (listeners & (CLICK | PRESS)) === PRESS;
   return {
@@ -80,6 +81,8 @@ function applyHabits(node, element, habits, box) {
     const vast = box.width * box.height > innerWidth * innerHeight * 0.5;
     if (!label && !delegates && !vast) node.states.push('CLICKABLE');
   }
+  const marked = isTarget(node) && !INPUTS.has(node.role) && attr(element, 'class')?.search(CHOSEN) >= 0;
+  if (marked && !node.states.some(state => /SELECTABLE|CHECK/.test(state))) node.states.push('SELECTED');
   const submenu = node.role === 'menu_item' && attr(element, 'aria-haspopup') !== null;
   const hides = () => [...childNodesOf(element)].some(child => child instanceof Element && !isRendered(child));
   if (habits.reveals || submenu || (habits.hovers && (hides() || !(isTarget(node) || holdsTarget(node))))) {

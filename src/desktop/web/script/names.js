@@ -4,6 +4,7 @@
 const MAX_UNSEEN_CHARS = 100;
 const ICON_NOISE = new Set(('icon icons ico fa fas far fab fal bi mdi glyphicon material symbols lucide ui btn button svg ' +
   'img image png gif jpg jpeg webp solid regular outline outlined filled sm md lg xl xs fw js widget corner all').split(' '));
+const COMPASS = { n: 'up', e: 'right', s: 'down', w: 'left' };
 const SHAPES = { circle: 'circle', ellipse: 'ellipse', rect: 'rectangle', polygon: 'polygon', path: 'shape', line: 'line' };
 
 const unseen = text => wellFormed(tidy(text).slice(0, MAX_UNSEEN_CHARS));
@@ -37,12 +38,13 @@ function labelOf(element) {
 }
 
 function helpOf(element) {
-  return unseen(attr(element, 'title') || referenced(element, 'aria-describedby').filter(isRendered).map(labelText).join(' '));
+  return unseen(attr(element, 'title') || referenced(element, 'aria-describedby').filter(each => isRendered(each)).map(labelText).join(' '));
 }
 
 function iconWords(text) {
-  const words = text.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().split(/[^a-z0-9]+/);
-  return [...new Set(words.filter(word => /^[a-z]{2,}$/.test(word) && !ICON_NOISE.has(word)))].slice(0, 4).join(' ');
+  const spelt = text.replace(/([a-z])([A-Z])/g, '$1 $2').replace(/-([nesw])(?=\s|$)/g, (_, point) => ` ${COMPASS[point]}`);
+  const words = spelt.toLowerCase().split(/[^a-z0-9]+/).filter(word => /^[a-z]+$/.test(word) && !ICON_NOISE.has(word));
+  return [...new Set(words)].slice(0, 4).join(' ');
 }
 
 function fileWords(address) {
@@ -59,8 +61,11 @@ function iconName(element, style) {
   return iconWords(attr(element, 'data-icon') ?? iconClasses.join(' ')) || fileWords(sprite || attr(element, 'src') || picture);
 }
 
+/** Classes by which a page marks the chosen one of several things. They are a state, and no part of a name. */
+const CHOSEN = /(^|\s|is-|--)(selected|active|checked|current|pressed)(?=\s|$)/g;
+
 /** The last resort for a control without words. */
-const developerName = element => iconWords(attr(element, 'class') ?? '') || iconWords(attr(element, 'id') ?? '');
+const developerName = element => iconWords(attr(element, 'class')?.replace(CHOSEN, '') ?? '') || iconWords(attr(element, 'id') ?? '');
 
 /** A plain patch of colour or a drawn shape, as a person would point it out: "red circle". */
 function shapeName(element, style, box) {
@@ -81,5 +86,5 @@ function nameControl(node, element, shown) {
   if (!declared) node.name = shown;
   else if (hasWords(shown) && !declared.toLowerCase().includes(shown.toLowerCase())) [node.name, node.help] = [shown, declared];
   if (node.name || node.labelled_by) return;
-  node.name = pictureNameOf(node.children) || (node.help ? '' : unseen(element.textContent));
+  node.name = node.help || pictureNameOf(node.children) || unseen(element.textContent);
 }

@@ -125,7 +125,8 @@ function colourName([red, green, blue]) {
   const spread = max - min;
   if (spread < 16) return max < 50 ? 'black' : max > 235 ? 'white' : 'grey';
   const sixth = max === red ? (green - blue) / spread : max === green ? 2 + (blue - red) / spread : 4 + (red - green) / spread;
-  const hue = HUES.find(([end]) => (sixth * 60 + 360) % 360 < end)[1];
+  const degrees = (sixth * 60 + 360) % 360;
+  const hue = HUES.find(([end]) => degrees < end)[1];
   const dark = max < 170 && { yellow: 'olive', magenta: 'purple', orange: 'brown', cyan: 'teal' }[hue];
-  return dark || (min > 170 && hue === 'red' ? 'pink' : hue);
+  return dark || (min < 160 ? hue : degrees > 320 && degrees < 355 ? 'pink' : `light ${hue}`);
 }

@@ -2,6 +2,7 @@
 
 const UNREAD = new Set('head script style template noscript datalist defs title desc symbol clipPath mask'.split(' '));
 const LEAVES = new Set('input textarea select img canvas video progress meter iframe frame'.split(' '));
+const FLOATS = 'dialog[open], [popover], [role=dialog], [role=alertdialog], [role=alert], [role=status]';
 /** How many elements out of view are read for `reachable`. */
 const OFFSCREEN_BUDGET = 6000;
 /** How many more are searched for a fixed or absolute descendant that shows after all. */
@@ -16,6 +17,10 @@ const [ICON_SIZE, MAX_SHAPES] = [48, 300];
 let pass;
 /** Elements that the last read offered, which a click on their container must avoid. */
 let targets = new WeakSet();
+/** What may float into view from anywhere in the document, with its ancestors. Forgotten on every change. */
+let floating;
+/** Custom elements already searched for a closed shadow root. */
+const inspected = new WeakSet();
 
 function newNode(role, source, box) {
   pass.count++;
@@ -62,18 +67,27 @@ function likelyChildren(children, view) {
 
 function addChildren(element, tag, scope, out) {
   if (rootOf(element)) observe(rootOf(element));
-  else if (tag.includes('-') && !pass.inspected.has(element)) pass.hosts.push(keyOf(element));
+  else if (tag.includes('-') && !inspected.has(element)) pass.hosts.push(keyOf(element));
   const children = likelyChildren(childrenOf(element, tag), scope.clip.view);
   for (let i = 0, count = children.length; i < count; i++) {
     const child = children[i];
     if (child instanceof Text) addText(child, scope, out);
-    else if (child instanceof Element) addElement(child, scope, out);
+    else if (child instanceof Element) addOddElement(child, scope, out);
+  }
+}
+
+/** One element that cannot be read does not cost the page. */
+function addOddElement(element, scope, out) {
+  try {
+    addElement(element, scope, out);
+  } catch {
+    pass.truncated = true;
   }
 }
 
 /** Whether an element that is out of view is worth entering. */
 function worthEntering(element) {
-  if (pass.offscreenLeft-- > 0 || pass.floating.has(element)) return true;
+  if (pass.offscreenLeft-- > 0 || floating.has(element)) return true;
   const holdsFloat = parent => {
     for (let child = parent.firstElementChild; child instanceof Element && pass.searchLeft-- > 0; child = child.nextElementSibling) {
       const floats = /fixed|absolute/.test(getComputedStyle(child).position);
@@ -139,7 +153,7 @@ function addElement(element, outer, out) {
   const habits = present && !outer.inControl && !INPUTS.has(role) ? habitsOf(element, ownCursor, hasAttributes) : {};
   const plain = !role && !scope.clip.scrolls && !Object.values(habits).includes(true);
 
-  if (plain && (display === 'inline' || display === 'contents') && !(element instanceof SVGElement) && childNodesOf(element).length) {
+  if (plain && runsOn(element, tag, display)) {
     addChildren(element, tag, scope, out);
     return;
   }
@@ -155,6 +169,14 @@ function addElement(element, outer, out) {
   const kept = present || display === 'contents' ? finish(node, element, scope, habits) : unseenBox(node);
   if (kept.length || !display.startsWith('inline')) out.run = null;
   for (const each of kept) out.push(each);
+}
+
+/** Whether a plain element's content simply continues its parent's. */
+function runsOn(element, tag, display) {
+  if (element instanceof SVGElement || !childNodesOf(element).length || (tag === 'label' && element.control)) return false;
+  // Pages give each letter a box of its own to animate or tilt it.
+  const letter = display === 'inline-block' && element.textContent.length === 1;
+  return letter || /^(inline|contents|table-\w+-group)$/.test(display);
 }
 
 /** A box that is itself out of sight still passes on what escapes it. */
@@ -211,20 +233,19 @@ function flatten(node, depth, list) {
   return list;
 }
 
-const inspected = new WeakSet();
 
 function read({ reachable, place, maxNodes, maxDepth }) {
   const page = document.documentElement;
   const scroller = document.scrollingElement ?? page;
   const view = place ? meet(place.view, viewport()) : viewport();
-  const floats = document.querySelectorAll('dialog[open], [popover], [role=dialog], [role=alertdialog], [role=alert], [role=status]');
+  observe(document);
+  floating ??= new Set([...document.querySelectorAll(FLOATS)].flatMap(element => [...lineage(element)]));
   pass = {
-    reachable, maxNodes, maxDepth, inspected, count: 0, truncated: false, frames: [], hosts: [], popUps: [],
+    reachable, maxNodes, maxDepth, count: 0, truncated: false, frames: [], hosts: [], popUps: [],
     place: place ?? { x: 0, y: 0, scale: 1 },
     top: { view, reach: viewport() },
     offscreenLeft: reachable ? OFFSCREEN_BUDGET : 0,
     searchLeft: SEARCH_BUDGET,
-    floating: new Set([...floats].flatMap(element => [...lineage(element)])),
     focused: focusedElement(),
     hoverSelector: hoverSelector(),
   };
