@@ -57,7 +57,7 @@ pub(super) fn role(facts: &Facts, context: Context) -> Option<Role> {
     if facts.is_secure() {
         return Some(Role::PasswordField);
     }
-    let listed = context.parent == Role::List;
+    let (listed, in_row) = (context.parent == Role::List, matches!(context.parent, Role::Row | Role::Cell));
     Some(match (facts.role(), facts.subrole()) {
         ("AXColumn" | "AXSplitter" | "AXGrowArea" | "AXValueIndicator" | "AXRuler" | "AXListMarker", _) => return None,
         ("AXWindow", "AXDialog" | "AXSystemDialog") | ("AXSheet", _) | (_, "AXApplicationDialog") => Role::Dialog,
@@ -74,6 +74,10 @@ pub(super) fn role(facts: &Facts, context: Context) -> Option<Role> {
         ("AXStaticText" | "AXTextField" | "AXMenuItem", _) if context.in_popup && listed => Role::Option,
         ("AXStaticText", _) if listed && context.web && facts.has("AXSelected") => Role::Row,
         ("AXGroup", _) if listed => Role::Row,
+        // AppKit draws a row's text with fields, which take text only once editing has begun.
+        ("AXTextField", _) if in_row && !facts.text("AXValue").is_empty() && !context.web && !facts.is("AXFocused") => {
+            Role::Text
+        }
         ("AXPopover", _) => Role::Popover,
         ("AXWebArea", _) => Role::Document,
         ("AXToolbar", _) => Role::Toolbar,
@@ -83,7 +87,6 @@ pub(super) fn role(facts: &Facts, context: Context) -> Option<Role> {
         ("AXMenuButton", _) => Role::MenuButton,
         ("AXLink", _) => Role::Link,
         ("AXCheckBox", _) => Role::CheckBox,
-        ("AXRadioButton", _) if context.parent == Role::TabList => Role::Tab,
         ("AXRadioButton", _) => Role::Radio,
         ("AXTabGroup", _) => Role::TabList,
         ("AXTextField" | "AXDateField" | "AXTimeField", _) => Role::TextField,
@@ -194,8 +197,8 @@ fn states(facts: &Facts, role: Role, context: Context) -> States {
         || facts.subrole() == "AXApplicationAlertDialog"
         || (role == Role::Dialog && context.web && facts.is("AXModal"));
     let holds = [
-        // Containers call themselves disabled for no reason that a person could see.
-        (States::DISABLED, facts.is_disabled() && (role.is_control() || matches!(role, Role::Row | Role::ScrollBar))),
+        // Native containers call themselves disabled for no reason that a person could see.
+        (States::DISABLED, facts.is_disabled() && (role.is_control() || role == Role::ScrollBar || context.web)),
         (States::FOCUSED, facts.is("AXFocused")),
         (States::EDITABLE, role.is_field() || facts.role() == "AXComboBox" || (role == Role::Stepper && context.web)),
         (States::CHECKED, toggles && value == Some(1.0)),

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
 
@@ -16,6 +17,7 @@ use crate::screen::{MAX_DEPTH, MAX_NODES, Node, Rect, Role, States, Tree};
 const MAX_OFFSCREEN: usize = 400;
 /// Learning whether a picture or group can be pressed takes a call of its own.
 const MAX_PROBES: usize = 16;
+const AT_ONCE: Duration = Duration::from_millis(500);
 
 /// Asking an app for its role is also what wakes the accessibility of some browsers.
 const APP: &[&str] = &[
@@ -108,7 +110,14 @@ impl<'a> Walk<'a> {
         if self.fault.is_some() {
             return None;
         }
-        unless_gone(call.await).map_err(|fault| self.fault = Some(fault)).ok()?
+        let asked = Instant::now();
+        match unless_gone(call.await) {
+            Ok(answer) => return answer,
+            // A view that another process draws fails like this, but at once, when that process is gone.
+            Err(Fault::Hung) if asked.elapsed() < AT_ONCE => self.truncated = true,
+            Err(fault) => self.fault = Some(fault),
+        }
+        None
     }
 
     pub(super) async fn facts(&mut self, element: &Element, names: &'static [&'static str]) -> Option<Arc<Facts>> {
@@ -147,33 +156,40 @@ impl<'a> Walk<'a> {
 
     fn visit<'s>(&'s mut self, element: &'s Element, at: Position) -> BoxFuture<'s, Option<Node>> {
         Box::pin(async move {
-            if !self.admit(element, at.depth) {
-                return None;
-            }
-            // Tables live in scroll areas, and a table that is asked for its children makes one for every row.
-            let wary = at.context.parent == Role::ScrollArea && !self.known.contains_key(element);
-            let facts = self.facts(element, if wary { &NODE[..NODE.len() - 1] } else { NODE }).await?;
-            let mut role = translate::role(&facts, at.context)?;
-            if role == Role::Menu && (at.context.in_popup || !at.context.web) {
-                return self.menu(&facts, at).await;
-            }
-            if self.marked.get(element) == Some(&Mark::Header) {
-                role = Role::ColumnHeader;
-            }
-            let mut node = Box::new(translate::node(&facts, role, at.context));
-            let inside = self.enter(&facts, &mut node, at)?;
-            Box::pin(self.complete(&facts, &mut node, at)).await;
-            for child in Box::pin(self.children(&facts, role, at, wary)).await {
+            // Boxed, so that each level of a deep tree takes little stack.
+            let (mut node, children, inside) = Box::pin(self.open(element, at)).await?;
+            for child in &children {
                 if inside.offscreen && self.offscreen >= MAX_OFFSCREEN {
                     break;
                 }
-                node.children.extend(self.visit(&child, inside).await);
+                node.children.extend(self.visit(child, inside).await);
             }
-            if role == Role::ScrollArea && overflows(&node) {
+            if node.role == Role::ScrollArea && overflows(&node) {
                 node.states |= States::SCROLLABLE;
             }
             Some(*node)
         })
+    }
+
+    /// One node, the children that remain to be visited, and their position.
+    async fn open(&mut self, element: &Element, at: Position) -> Option<(Box<Node>, Vec<Element>, Position)> {
+        if !self.admit(element, at.depth) {
+            return None;
+        }
+        // Tables live in scroll areas, and a table that is asked for its children makes one for every row.
+        let wary = at.context.parent == Role::ScrollArea && !self.known.contains_key(element);
+        let facts = self.facts(element, if wary { &NODE[..NODE.len() - 1] } else { NODE }).await?;
+        let mut role = translate::role(&facts, at.context)?;
+        if role == Role::Menu && (at.context.in_popup || !at.context.web) {
+            return Some((Box::new(self.menu(&facts, at).await?), Vec::new(), at));
+        }
+        if self.marked.get(element) == Some(&Mark::Header) {
+            role = Role::ColumnHeader;
+        }
+        let mut node = Box::new(translate::node(&facts, role, at.context));
+        let inside = self.enter(&facts, &mut node, at)?;
+        self.complete(&facts, &mut node, at).await;
+        Some((node, self.children(&facts, role, at, wary).await, inside))
     }
 
     /// The position of the node's children, or nothing if it is out of view and not wanted.

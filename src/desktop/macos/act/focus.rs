@@ -51,7 +51,10 @@ impl Act<'_> {
             // The user is in another of its windows.
             self.need_foreground()?;
         }
-        self.link.try_set(self.window, "AXMain", Value::Flag(true)).await?;
+        // A panel can have the focus, but never be the main window.
+        if !self.link.try_set(self.window, "AXMain", Value::Flag(true)).await? {
+            self.link.try_set(self.window, "AXFocused", Value::Flag(true)).await?;
+        }
         let mut patience = self.link.patience(SETTLE);
         while patience.lasts().await? {
             if self.is_aimed().await? {
@@ -69,6 +72,10 @@ impl Act<'_> {
         self.need_foreground()?;
         if self.link.get(self.window, "AXMinimized").await?.flag() == Some(true) {
             self.link.try_set(self.window, "AXMinimized", Value::Flag(false)).await?;
+        }
+        // Raising would close a menu that is open in it.
+        if self.in_front() && self.is_aimed().await? {
+            return Ok(());
         }
         self.trigger(self.window, "AXRaise").await?;
         if !activate(&self.link, self.pid).await? {

@@ -72,6 +72,8 @@ pub(super) fn stroke(system: &dyn System, chord: Chord) -> Option<Stroke> {
         };
         return Some(Stroke { code, flags: flags(held) | implied, text: None });
     };
+    // The layout, too, is as it was at the last turn.
+    system.turn_run_loop();
     let find = |state: Modifiers, added: Modifiers| {
         // The main block, and the two extra keys of Japanese keyboards.
         let code = (0..=50).chain([93, 94]).find(|&code| system.key_char(code, state) == Some(wanted))?;

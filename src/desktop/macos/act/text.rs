@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use super::keyboard::{Keyboard, typeable};
 use super::{Act, Step, Stop, target, unsupported};
+use crate::desktop::Place;
 use crate::desktop::macos::facts::Facts;
 use crate::desktop::macos::system::{ClipboardItem, Element, System, Value};
-use crate::desktop::{Place, Reach};
 use crate::screen::{Chord, Key, Modifiers, Node};
 
 const SELECTION: &str = "AXSelectedTextRange";
@@ -21,7 +21,12 @@ const PASTING: Duration = Duration::from_secs(3);
 const NOT_FOR_HISTORY: [&str; 2] = ["org.nspasteboard.TransientType", "org.nspasteboard.ConcealedType"];
 
 fn length(content: &Facts) -> usize {
-    content.secret_length.unwrap_or_else(|| content.text("AXValue").encode_utf16().count())
+    match content.get("AXValue") {
+        // It may hide even whether it is empty.
+        _ if content.is_secure() => content.secret_length.unwrap_or(0).max(1),
+        Value::Number(number) => number.to_string().len(),
+        other => other.text().unwrap_or_default().encode_utf16().count(),
+    }
 }
 
 /// The selection that makes inserted text land at `place`, given the content from before the field was focused.
@@ -115,7 +120,8 @@ impl Act<'_> {
         while patience.lasts().await? {
             let now = self.link.facts(&content.of, CONTENT).await?;
             let caret_moved = now.has(SELECTION) && now.get(SELECTION) != range;
-            if caret_moved || now.get("AXValue") != content.get("AXValue") || length(&now) != length(content) {
+            if caret_moved || now.get("AXValue") != content.get("AXValue") || now.secret_length != content.secret_length
+            {
                 return Ok(());
             }
         }
@@ -124,7 +130,7 @@ impl Act<'_> {
 
     /// Focuses a field for a route that needs no keys. Stops short of taking the keyboard from the user.
     async fn focus_quietly(&self, element: &Element) -> Step<bool> {
-        if self.reach == Reach::Background && self.in_front() {
+        if !self.has_focus(element).await? {
             self.aim().await?;
         }
         self.try_focus(element).await
