@@ -5,6 +5,8 @@ mod changes;
 pub mod child;
 mod health;
 pub mod macos;
+#[cfg(target_os = "linux")]
+pub mod linux;
 mod operation;
 pub mod web;
 

@@ -1,0 +1,83 @@
+//! Turns an app's accessibility events, and windows coming and going, into cues to read again.
+
+use futures_util::future::join_all;
+use futures_util::{StreamExt, stream};
+use tokio::task::JoinSet;
+use zbus::{MatchRule, MessageStream, message};
+
+use super::bus::{ACCESSIBLE, Bus, DAEMON, REGISTRY, ROOT, Remote, lost};
+use super::windows::answered;
+use super::{Linux, POLL};
+use crate::deadline::Deadline;
+use crate::desktop::{Changes, Cue, Result};
+use crate::screen::App;
+
+/// Apps send only what some client has asked for. Changes of bounds are left out: they come by the hundred.
+const EVENTS: [&str; 11] = [
+    "object:state-changed",
+    "object:children-changed",
+    "object:property-change",
+    "object:text-changed",
+    "object:text-selection-changed",
+    "object:selection-changed",
+    "object:visible-data-changed",
+    "object:active-descendant-changed",
+    "object:model-changed",
+    "window:",
+    "document:",
+];
+
+impl Linux {
+    pub(super) async fn subscribe(&self, app: &App, deadline: &Deadline) -> Result<Changes> {
+        let cue = Cue::default();
+        // Dropping the set ends its tasks, and with them the match rules.
+        let mut tasks = JoinSet::new();
+        let streams = answered(&app.name, deadline, self.bus.events_of(app.pid)).await??;
+        let to_give = cue.clone();
+        tasks.spawn(async move {
+            let silent = streams.is_empty();
+            stream::select_all(streams).for_each(async |_| to_give.give()).await;
+            to_give.give();
+            // An app with no tree announces nothing.
+            if silent {
+                loop {
+                    tokio::time::sleep(POLL * 4).await;
+                    to_give.give();
+                }
+            }
+        });
+        if let Some(display) = &self.display
+            && let Ok(watcher) = display.watcher(deadline).await
+        {
+            tasks.spawn(watcher.run(cue.clone()));
+        }
+        Ok(cue.listen(tasks))
+    }
+}
+
+impl Bus {
+    async fn events_of(&self, pid: u32) -> Result<Vec<MessageStream>> {
+        let mut streams = Vec::new();
+        for member in self.members().await?.iter().filter(|member| member.pid == pid) {
+            streams.extend(self.signals(&member.owner).await.map_err(lost)?);
+        }
+        Ok(streams)
+    }
+
+    /// What the app says, and the bus's word that it has left.
+    async fn signals(&self, owner: &str) -> zbus::Result<[MessageStream; 2]> {
+        let signal = || MatchRule::builder().msg_type(message::Type::Signal);
+        let rules = [signal().sender(owner)?.build(), signal().sender(DAEMON)?.member("NameOwnerChanged")?.arg(0, owner)?.build()];
+        self.events_registered.get_or_init(|| self.register()).await;
+        // The registry has told the app by now, and this answer shows that the app has heard.
+        _ = Remote::new(&self.connection, owner, ROOT).send(ACCESSIBLE, "GetRole", &()).await;
+        // A stream that nobody reads holds up the connection once it is full, hence the room.
+        let [said, left] = rules.map(|rule| MessageStream::for_match_rule(rule, &self.connection, Some(4096)));
+        Ok([left.await?, said.await?])
+    }
+
+    async fn register(&self) {
+        let registry = Remote::new(&self.connection, REGISTRY, "/org/a11y/atspi/registry");
+        join_all(EVENTS.map(async |event| registry.send(REGISTRY, "RegisterEvent", &(event, &[] as &[&str], "")).await)).await;
+    }
+}
