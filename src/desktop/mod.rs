@@ -4,9 +4,9 @@
 mod changes;
 pub mod child;
 mod health;
-pub mod macos;
 #[cfg(target_os = "linux")]
 pub mod linux;
+pub mod macos;
 mod operation;
 pub mod web;
 

@@ -88,7 +88,7 @@ pub struct Peer {
     pub woken: AtomicBool,
     /// X windows that have had a tree, so that one on its way out is not taken for a window without one.
     pub matched: Mutex<HashSet<u32>>,
-    /// GTK 4 buttons that were pressed, and when each will fire.
+    /// Buttons that were pressed, and when each will fire.
     pub firing: Mutex<HashMap<String, Instant>>,
 }
 

@@ -36,14 +36,21 @@ async fn session_checks(deadline: &Deadline) -> Vec<Check> {
         let session = zbus::Connection::session().await.ok()?;
         Remote::new(&session, "org.a11y.Bus", "/org/a11y/bus").property("org.a11y.Status", "IsEnabled").await
     };
-    let on = variable("ACCESSIBILITY_ENABLED").is_some() || deadline.wait("the session bus", switch).await == Ok(Some(true));
-    let off = [("NO_AT_BRIDGE", "1"), ("GTK_A11Y", "none")].into_iter().find(|(name, off)| variable(name).as_deref() == Some(off));
+    let on =
+        variable("ACCESSIBILITY_ENABLED").is_some() || deadline.wait("the session bus", switch).await == Ok(Some(true));
+    let off = [("NO_AT_BRIDGE", "1"), ("GTK_A11Y", "none")]
+        .into_iter()
+        .find(|(name, off)| variable(name).as_deref() == Some(off));
     checks.push(match off {
-        Some((name, value)) => {
-            Check::limited("app trees", format!("{name}={value} hides GTK apps that you start"), format!("Unset {name} in your session"))
-        }
+        Some((name, value)) => Check::limited(
+            "app trees",
+            format!("{name}={value} hides GTK apps that you start"),
+            format!("Unset {name} in your session"),
+        ),
         None if on => Check::ok("app trees", "accessibility is switched on"),
-        None => Check::limited("app trees", "Chromium, Electron and Qt apps that you start may show no tree", SWITCH_ON),
+        None => {
+            Check::limited("app trees", "Chromium, Electron and Qt apps that you start may show no tree", SWITCH_ON)
+        }
     });
     checks
 }
@@ -55,7 +62,11 @@ async fn display_check(linux: &Linux, deadline: &Deadline) -> Check {
     };
     match display.run(deadline, |x| x.can_fake_input()).await {
         Ok(true) => Check::ok("display", format!("X11 on {}", display.name())),
-        Ok(false) => Check::limited("display", "the X server has no XTEST, so no keys or clicks", "Start it with +extension XTEST"),
+        Ok(false) => Check::limited(
+            "display",
+            "the X server has no XTEST, so no keys or clicks",
+            "Start it with +extension XTEST",
+        ),
         Err(error) => Check::missing("display", error.to_string(), "Check DISPLAY and XAUTHORITY, or pass --sandbox"),
     }
 }

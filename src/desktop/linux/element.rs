@@ -82,7 +82,12 @@ impl Element {
     }
 
     /// Asks a question whose answer is another element.
-    pub async fn follow<B: serde::Serialize + DynamicType>(&self, interface: &str, method: &str, body: &B) -> Option<Self> {
+    pub async fn follow<B: serde::Serialize + DynamicType>(
+        &self,
+        interface: &str,
+        method: &str,
+        body: &B,
+    ) -> Option<Self> {
         let (owner, path): Reference = self.ask(interface, method, body).await?;
         self.at(&owner, &path)
     }
@@ -150,7 +155,8 @@ impl Element {
     }
 
     pub async fn labels(&self) -> Vec<Self> {
-        let relations: Vec<(u32, Vec<Reference>)> = self.ask(ACCESSIBLE, "GetRelationSet", &()).await.unwrap_or_default();
+        let relations: Vec<(u32, Vec<Reference>)> =
+            self.ask(ACCESSIBLE, "GetRelationSet", &()).await.unwrap_or_default();
         let targets = relations.iter().filter(|(kind, _)| *kind == LABELLED_BY).flat_map(|(_, targets)| targets);
         targets.filter_map(|(owner, path)| self.at(owner, path)).collect()
     }

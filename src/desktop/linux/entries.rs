@@ -26,33 +26,52 @@ pub struct Entry {
 
 impl Entry {
     fn from_desktop_entry(entry: DesktopEntry, languages: &[String]) -> Option<Self> {
-        let launchable = entry.type_() == Some("Application") && !entry.hidden() && !entry.no_display() && !entry.terminal();
+        let launchable =
+            entry.type_() == Some("Application") && !entry.hidden() && !entry.no_display() && !entry.terminal();
         let command = entry.parse_exec().ok().filter(|_| launchable)?;
         let program = Path::new(command.first()?).file_name()?.to_str()?;
         let name = entry.name(languages)?.into_owned();
-        let names = [Some(entry.id()), entry.id().rsplit('.').next(), entry.startup_wm_class(), entry.desktop_entry("Name"), Some(&name)];
+        let names = [
+            Some(entry.id()),
+            entry.id().rsplit('.').next(),
+            entry.startup_wm_class(),
+            entry.desktop_entry("Name"),
+            Some(&name),
+        ];
         let own_names: Vec<String> = names.into_iter().flatten().map(str::to_owned).collect();
         let mut app = App { pid: 0, name, aliases: Vec::new() };
-        add_aliases(&mut app, own_names.iter().map(String::as_str).chain((!LAUNCHERS.contains(&program)).then_some(program)));
+        add_aliases(
+            &mut app,
+            own_names.iter().map(String::as_str).chain((!LAUNCHERS.contains(&program)).then_some(program)),
+        );
         Some(Self { app, own_names, command, source: Some(entry) })
     }
 
     /// A program on `path` that has no entry, but is linked with a widget toolkit.
     fn from_program(name: &str, path: &str) -> Option<Self> {
         (!name.contains('/')).then_some(())?;
-        let program = which::which_in(name, Some(path), "/").or_else(|_| which::which_in(name.to_lowercase(), Some(path), "/")).ok()?;
+        let program = which::which_in(name, Some(path), "/")
+            .or_else(|_| which::which_in(name.to_lowercase(), Some(path), "/"))
+            .ok()?;
         let mut head = Vec::new();
         std::fs::File::open(&program).ok()?.take(PROGRAM_HEAD).read_to_end(&mut head).ok()?;
         let mut strings = head.split(|byte| *byte == 0);
-        let linked = head.starts_with(b"\x7fELF") && strings.any(|text| TOOLKITS.iter().any(|library| text.starts_with(library.as_bytes())));
+        let linked = head.starts_with(b"\x7fELF")
+            && strings.any(|text| TOOLKITS.iter().any(|library| text.starts_with(library.as_bytes())));
         let app = App { name: name.to_owned(), ..App::default() };
-        linked.then(|| Self { app, own_names: Vec::new(), command: vec![program.to_string_lossy().into_owned()], source: None })
+        linked.then(|| Self {
+            app,
+            own_names: Vec::new(),
+            command: vec![program.to_string_lossy().into_owned()],
+            source: None,
+        })
     }
 
     /// The program and its arguments.
     pub fn command(&self, document: Option<&Document>) -> Vec<String> {
         let Some(document) = document.map(argument) else { return self.command.clone() };
-        let filled = self.source.as_ref().and_then(|entry| entry.parse_exec_with_uris(&[&document], &[] as &[&str]).ok());
+        let filled =
+            self.source.as_ref().and_then(|entry| entry.parse_exec_with_uris(&[&document], &[] as &[&str]).ok());
         let mut command = filled.unwrap_or_else(|| self.command.clone());
         if !command.contains(&document) {
             command.push(document);
@@ -116,7 +135,10 @@ mod tests {
 
     fn entry(id: &str, lines: &str) -> Option<Entry> {
         let text = format!("[Desktop Entry]\nType=Application\n{lines}\n");
-        Entry::from_desktop_entry(DesktopEntry::from_str(format!("/{id}.desktop"), &text, None::<&[&str]>).unwrap(), &[])
+        Entry::from_desktop_entry(
+            DesktopEntry::from_str(format!("/{id}.desktop"), &text, None::<&[&str]>).unwrap(),
+            &[],
+        )
     }
 
     #[test]

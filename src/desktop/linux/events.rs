@@ -67,7 +67,10 @@ impl Bus {
     /// What the app says, and the bus's word that it has left.
     async fn signals(&self, owner: &str) -> zbus::Result<[MessageStream; 2]> {
         let signal = || MatchRule::builder().msg_type(message::Type::Signal);
-        let rules = [signal().sender(owner)?.build(), signal().sender(DAEMON)?.member("NameOwnerChanged")?.arg(0, owner)?.build()];
+        let rules = [
+            signal().sender(owner)?.build(),
+            signal().sender(DAEMON)?.member("NameOwnerChanged")?.arg(0, owner)?.build(),
+        ];
         self.events_registered.get_or_init(|| self.register()).await;
         // The registry has told the app by now, and this answer shows that the app has heard.
         _ = Remote::new(&self.connection, owner, ROOT).send(ACCESSIBLE, "GetRole", &()).await;
@@ -78,6 +81,9 @@ impl Bus {
 
     async fn register(&self) {
         let registry = Remote::new(&self.connection, REGISTRY, "/org/a11y/atspi/registry");
-        join_all(EVENTS.map(async |event| registry.send(REGISTRY, "RegisterEvent", &(event, &[] as &[&str], "")).await)).await;
+        join_all(
+            EVENTS.map(async |event| registry.send(REGISTRY, "RegisterEvent", &(event, &[] as &[&str], "")).await),
+        )
+        .await;
     }
 }

@@ -47,7 +47,9 @@ impl Linux {
         let document = launch.document.as_ref();
         let (wanted, command) = match (&launch.app, document) {
             (Some(name), _) => {
-                let entry = Entries::load().launchable(name, &search_path()).ok_or_else(|| Error::NotInstalled(name.clone()))?;
+                let entry = Entries::load()
+                    .launchable(name, &search_path())
+                    .ok_or_else(|| Error::NotInstalled(name.clone()))?;
                 (Some(entry.app.clone()), entry.command(document))
             }
             (None, Some(document)) => (None, vec!["xdg-open".to_owned(), argument(document)]),
@@ -70,7 +72,8 @@ impl Linux {
     }
 
     fn spawn(&self, words: &[String]) -> Result<Child> {
-        let (program, arguments) = words.split_first().ok_or_else(|| Error::Failed("The app has no command".to_owned()))?;
+        let (program, arguments) =
+            words.split_first().ok_or_else(|| Error::Failed("The app has no command".to_owned()))?;
         let mut command = match &self.sandbox {
             Some(sandbox) => sandbox.command(program),
             None => {
@@ -81,7 +84,11 @@ impl Linux {
                 command
             }
         };
-        if program.rsplit('/').next().is_some_and(|name| name.starts_with("chromium") || name.starts_with("google-chrome")) {
+        if program
+            .rsplit('/')
+            .next()
+            .is_some_and(|name| name.starts_with("chromium") || name.starts_with("google-chrome"))
+        {
             command.arg("--force-renderer-accessibility");
             command.args(self.sandbox.iter().flat_map(|_| CHROMIUM_IN_SANDBOX));
             // It refuses to start as root otherwise.
@@ -95,7 +102,9 @@ impl Linux {
         let mut found = Vec::new();
         for app in self.running(deadline).await? {
             let named = awaited.wanted.as_ref().is_none_or(|wanted| wanted.names().any(|name| app.answers_to(name)));
-            if (named || (awaited.child != 0 && process::descends_from(app.pid, awaited.child))) && !process::is_stopped(app.pid) {
+            if (named || (awaited.child != 0 && process::descends_from(app.pid, awaited.child)))
+                && !process::is_stopped(app.pid)
+            {
                 // An app that is starting may be too busy to answer, or replace its process.
                 let views = self.views(app.pid, &app.name, deadline).await.unwrap_or_default();
                 found.extend(views.into_iter().map(|view| (app.clone(), view)));
@@ -104,7 +113,13 @@ impl Linux {
         Ok(found)
     }
 
-    async fn arrival(&self, awaited: &Awaited<'_>, child: &mut Child, program: &str, deadline: &Deadline) -> Result<App> {
+    async fn arrival(
+        &self,
+        awaited: &Awaited<'_>,
+        child: &mut Child,
+        program: &str,
+        deadline: &Deadline,
+    ) -> Result<App> {
         let mut first_sign = None;
         loop {
             let exit = child.try_wait().ok().flatten();
@@ -116,7 +131,11 @@ impl Linux {
                 let handed_over = exit.is_some_and(|status| status.success());
                 let titled = awaited.document.is_some_and(|document| names_document(&window.title, document));
                 // With no app named, a title that changes by itself elsewhere must not pass for the document.
-                let ours = if awaited.wanted.is_some() { changed || handed_over } else { new || (titled && (changed || handed_over)) };
+                let ours = if awaited.wanted.is_some() {
+                    changed || handed_over
+                } else {
+                    new || (titled && (changed || handed_over))
+                };
                 if ours {
                     first_sign.get_or_insert_with(Instant::now);
                     if settled || self.is_ready(&view, awaited.document.is_none() || titled, changed, deadline).await {
@@ -133,7 +152,8 @@ impl Linux {
 
     async fn is_ready(&self, view: &View, has_document: bool, changed: bool, deadline: &Deadline) -> bool {
         fn page_loaded(node: &Node) -> bool {
-            (node.role == Role::Document && !node.is(States::BUSY) && !node.children.is_empty()) || node.children.iter().any(page_loaded)
+            (node.role == Role::Document && !node.is(States::BUSY) && !node.children.is_empty())
+                || node.children.iter().any(page_loaded)
         }
         let Some(top) = &view.top else { return has_document && !process::has_toolkit(view.window.pid) };
         if view.client.is_none() && !self.wayland {

@@ -27,7 +27,9 @@ use self::entries::Entries;
 use self::lock::Locks;
 pub use self::sandbox::Sandbox;
 use self::x11::{Display, Scene};
-use super::{Changes, Delivery, Desktop, Detail, Error, Front, Launch, Operation, Picture, Platform, Reach, Result, Session};
+use super::{
+    Changes, Delivery, Desktop, Detail, Error, Front, Launch, Operation, Picture, Platform, Reach, Result, Session,
+};
 use crate::deadline::{Deadline, Expired};
 use crate::screen::{App, Tree, Window};
 
@@ -86,7 +88,14 @@ impl Linux {
         };
         let bus = deadline.wait("the accessibility bus", connect).await?.map_err(no_bus)?;
         let display = Some(sandbox.display.clone());
-        Ok(Self { bus, display, wayland: false, locks: Locks::new(None), sandbox: Some(sandbox), entries: OnceLock::new() })
+        Ok(Self {
+            bus,
+            display,
+            wayland: false,
+            locks: Locks::new(None),
+            sandbox: Some(sandbox),
+            entries: OnceLock::new(),
+        })
     }
 
     /// The windows of one process, or of all.
@@ -105,7 +114,10 @@ impl Linux {
 
     async fn is_locked(&self, deadline: &Deadline) -> bool {
         let limit = deadline.within(LOCK_QUERY);
-        let (logind, screensaver) = tokio::join!(limit.wait("logind", self.locks.logind()), limit.wait("the screensaver", self.locks.screensaver()));
+        let (logind, screensaver) = tokio::join!(
+            limit.wait("logind", self.locks.logind()),
+            limit.wait("the screensaver", self.locks.screensaver())
+        );
         [logind, screensaver].contains(&Ok(Some(true)))
     }
 }
@@ -147,7 +159,13 @@ impl Desktop for Linux {
         tree::read(&self.view(window, deadline).await?, detail, deadline).await
     }
 
-    async fn perform(&self, window: &Window, operation: Operation<'_>, reach: Reach, deadline: &Deadline) -> Result<Delivery> {
+    async fn perform(
+        &self,
+        window: &Window,
+        operation: Operation<'_>,
+        reach: Reach,
+        deadline: &Deadline,
+    ) -> Result<Delivery> {
         act::perform(self, window, operation, reach, deadline).await
     }
 

@@ -68,7 +68,10 @@ impl Sandbox {
     pub async fn start(home: Option<&Path>, deadline: &Deadline) -> Result<Self> {
         let missing = missing_packages();
         if !missing.is_empty() {
-            return Err(Error::NoDesktop(format!("The sandbox needs more programs. Install them: {}", install(&missing))));
+            return Err(Error::NoDesktop(format!(
+                "The sandbox needs more programs. Install them: {}",
+                install(&missing)
+            )));
         }
         let failed = |error: io::Error| Error::NoDesktop(format!("Could not start the sandbox: {error}"));
         let mut sandbox = deadline.wait("the sandbox", Self::prepare(home)).await?.map_err(failed)?;
@@ -82,7 +85,10 @@ impl Sandbox {
 
     async fn prepare(home: Option<&Path>) -> io::Result<Self> {
         // Not under $TMPDIR, which may be too long for the path of a socket.
-        let folder = tempfile::Builder::new().prefix("jev-pilot-").permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700)).tempdir_in("/tmp")?;
+        let folder = tempfile::Builder::new()
+            .prefix("jev-pilot-")
+            .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700))
+            .tempdir_in("/tmp")?;
         let mut keeper = child::command("/bin/sh");
         keeper.args(["-c", KEEPER, "jev-pilot-sandbox"]).arg(folder.path()).env("PATH", search_path());
         let keeper = announced(keeper.process_group(0).stdin(Stdio::piped())).await?;
@@ -96,7 +102,9 @@ impl Sandbox {
         let mut cookie = vec![0; 16];
         fs::File::open("/dev/urandom")?.read_exact(&mut cookie)?;
         fs::write(root.join("xauthority"), authority(&cookie))?;
-        let taken = |n: &u32| [format!("/tmp/.X{n}-lock"), format!("/tmp/.X11-unix/X{n}")].iter().any(|path| Path::new(path).exists());
+        let taken = |n: &u32| {
+            [format!("/tmp/.X{n}-lock"), format!("/tmp/.X11-unix/X{n}")].iter().any(|path| Path::new(path).exists())
+        };
         let number = std::iter::repeat_with(|| fastrand::u32(200..50_000)).find(|n| !taken(n)).unwrap_or_default();
 
         let bus_address = format!("unix:path={}/run/bus", root.display());
@@ -114,7 +122,8 @@ impl Sandbox {
         if ["LC_ALL", "LC_CTYPE", "LANG"].iter().all(|name| std::env::var_os(name).is_none()) {
             environment.push(("LANG", "C.UTF-8".into()));
         }
-        let group = keeper.id().and_then(|pid| pid.try_into().ok()).ok_or_else(|| io::Error::other("its keeper ended"))?;
+        let group =
+            keeper.id().and_then(|pid| pid.try_into().ok()).ok_or_else(|| io::Error::other("its keeper ended"))?;
         let display = Display::new(format!(":{number}"), Some(cookie));
         Ok(Self { display, bus_address, environment, group, children: Mutex::new(vec![keeper]) })
     }
@@ -147,7 +156,9 @@ impl Sandbox {
     /// Ends every program on it. Dropping it does the same, without waiting.
     pub async fn stop(&self) {
         let mut children = std::mem::take(&mut *self.children.lock().await);
-        let (Some((keeper, servers)), Some(group)) = (children.split_first_mut(), Pid::from_raw(self.group)) else { return };
+        let (Some((keeper, servers)), Some(group)) = (children.split_first_mut(), Pid::from_raw(self.group)) else {
+            return;
+        };
         _ = kill_process_group(group, Signal::TERM);
         let grace = Deadline::after(GRACE);
         for server in servers {
@@ -192,14 +203,19 @@ fn authority(cookie: &[u8]) -> Vec<u8> {
 /// through those, a second copy would hand its work to the first.
 fn share_settings(user: Option<&Path>, private: &Path) -> io::Result<()> {
     let listing = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let is_chromium_profile = |folder: &Path| ["Local State", "SingletonLock"].iter().any(|name| folder.join(name).symlink_metadata().is_ok());
+    let is_chromium_profile = |folder: &Path| {
+        ["Local State", "SingletonLock"].iter().any(|name| folder.join(name).symlink_metadata().is_ok())
+    };
     for setting in user.into_iter().flat_map(listing) {
         let Some(name) = setting.file_name() else { continue };
         if name == "dconf" {
             // Its database takes one writer, and the user's session has that one.
             fs::create_dir(private.join(name))?;
             _ = fs::copy(setting.join("user"), private.join("dconf/user"));
-        } else if name != "libreoffice" && !is_chromium_profile(&setting) && !listing(&setting).any(|inner| is_chromium_profile(&inner)) {
+        } else if name != "libreoffice"
+            && !is_chromium_profile(&setting)
+            && !listing(&setting).any(|inner| is_chromium_profile(&inner))
+        {
             symlink(&setting, private.join(name))?;
         }
     }
@@ -215,7 +231,9 @@ mod tests {
     #[test]
     fn settings_are_shared_but_single_instance_profiles_are_not() {
         let (user, private) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-        for file in ["editor/rc", "browser/Local State", "vendor/browser/SingletonLock", "libreoffice/4/.lock", "dconf/user"] {
+        for file in
+            ["editor/rc", "browser/Local State", "vendor/browser/SingletonLock", "libreoffice/4/.lock", "dconf/user"]
+        {
             let file = user.path().join(file);
             fs::create_dir_all(file.parent().unwrap()).unwrap();
             fs::write(file, "x").unwrap();

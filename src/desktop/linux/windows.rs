@@ -36,7 +36,10 @@ impl Space {
         }
         // Whatever the window has beyond its content is an even border.
         let border = |outer: i32, content: i32| outer.saturating_sub(content.saturating_mul(scale)).max(0) / 2;
-        let origin = Point { x: inner.x + border(inner.width, extents.width), y: inner.y + border(inner.height, extents.height) };
+        let origin = Point {
+            x: inner.x + border(inner.width, extents.width),
+            y: inner.y + border(inner.height, extents.height),
+        };
         Self { origin, scale }
     }
 
@@ -71,13 +74,17 @@ struct Top {
 
 impl Top {
     async fn read(element: Element) -> Option<Self> {
-        let (role, states, name, extents) = tokio::join!(element.role(), element.states(), element.name(), element.extents());
+        let (role, states, name, extents) =
+            tokio::join!(element.role(), element.states(), element.name(), element.extents());
         let states = states.filter(|states| states.intersects(State::Showing | State::Visible | State::Iconified))?;
         Some(Self { role: role?, states, name, extents, element })
     }
 
     fn is_dialog(&self) -> bool {
-        matches!(self.role, Native::Dialog | Native::Alert | Native::FileChooser | Native::ColorChooser | Native::FontChooser)
+        matches!(
+            self.role,
+            Native::Dialog | Native::Alert | Native::FileChooser | Native::ColorChooser | Native::FontChooser
+        )
     }
 
     fn is_popup(&self) -> bool {
@@ -89,7 +96,8 @@ impl Top {
         let titled = self.name == client.title || (!client.title.is_empty() && self.name.starts_with(&client.title));
         let apart = self.extents.map_or(u64::from(u32::MAX), |extents| {
             let (ours, theirs) = (Space::between(self, client).to_screen(extents), client.without_shadow());
-            let gaps = [(ours.x, theirs.x), (ours.y, theirs.y), (ours.width, theirs.width), (ours.height, theirs.height)];
+            let gaps =
+                [(ours.x, theirs.x), (ours.y, theirs.y), (ours.width, theirs.width), (ours.height, theirs.height)];
             gaps.iter().map(|(a, b)| u64::from(a.abs_diff(*b))).sum()
         });
         // A title bar and borders account for this much.
@@ -142,7 +150,9 @@ fn pair(tops: &[Top], clients: &[Client]) -> Vec<Option<usize>> {
     let mut pairs = Vec::new();
     for (t, top) in tops.iter().enumerate() {
         // Among twins, both lists are in the order of creation.
-        pairs.extend(clients.iter().enumerate().filter_map(|(c, client)| Some((top.distance(client)?, t, client.id, c))));
+        pairs.extend(
+            clients.iter().enumerate().filter_map(|(c, client)| Some((top.distance(client)?, t, client.id, c))),
+        );
     }
     pairs.sort_unstable();
     let mut paired = vec![None; tops.len()];
@@ -163,8 +173,11 @@ fn join(pid: u32, tops: &[Top], scene: &Scene) -> Vec<View> {
     let mut ranked = Vec::new();
     let mut popups = Vec::new();
     for (top, c) in tops.iter().zip(&paired) {
-        let over = |rect: Rect| scene.overlays.iter().any(|overlay| overlay.overlaps(rect) && overlay.width.abs_diff(rect.width) < 80);
-        let floating = top.extents.is_some_and(over) || (scene.clients.is_empty() && (top.is_popup() || top.role == Native::Window));
+        let over = |rect: Rect| {
+            scene.overlays.iter().any(|overlay| overlay.overlaps(rect) && overlay.width.abs_diff(rect.width) < 80)
+        };
+        let floating = top.extents.is_some_and(over)
+            || (scene.clients.is_empty() && (top.is_popup() || top.role == Native::Window));
         let real = !top.is_popup() && top.role != Native::Window && (top.is_dialog() || !top.name.is_empty());
         let showing = top.states.contains(State::Showing);
         match c {
@@ -175,7 +188,8 @@ fn join(pid: u32, tops: &[Top], scene: &Scene) -> Vec<View> {
             None if showing && floating && !top.is_dialog() => popups.push(top.element.clone()),
             // Not on the display, or so new that the window manager has yet to list it.
             None if showing && real => {
-                ranked.push((usize::MAX - usize::from(!top.states.contains(State::Active)), view(pid, Some(top), None)));
+                ranked
+                    .push((usize::MAX - usize::from(!top.states.contains(State::Active)), view(pid, Some(top), None)));
             }
             None => {}
         }
@@ -204,7 +218,8 @@ fn join(pid: u32, tops: &[Top], scene: &Scene) -> Vec<View> {
 
 fn view(pid: u32, top: Option<&Top>, client: Option<&Client>) -> View {
     let has = |state| top.is_some_and(|top| top.states.contains(state));
-    let title = client.map(|client| &client.title).filter(|title| !title.trim().is_empty()).or(top.map(|top| &top.name));
+    let title =
+        client.map(|client| &client.title).filter(|title| !title.trim().is_empty()).or(top.map(|top| &top.name));
     // Chromium marks none of its dialogs as modal, and its alerts are.
     let alert = top.is_some_and(|top| top.element.toolkit() == Toolkit::Chromium && top.is_dialog());
     let window = Window {

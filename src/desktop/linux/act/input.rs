@@ -26,7 +26,8 @@ pub struct Channel<'a> {
 
 impl Act<'_> {
     fn display(&self) -> Result<&Display, Halt> {
-        let reason = "Wayland lets no program send keys, move the pointer or arrange windows; use --sandbox or an X11 session";
+        let reason =
+            "Wayland lets no program send keys, move the pointer or arrange windows; use --sandbox or an X11 session";
         self.linux.x11().ok_or_else(|| unsupported(reason))
     }
 
@@ -46,10 +47,19 @@ impl Act<'_> {
         if let Some(top) = &view.top {
             self.await_buttons(top, false).await?;
         }
-        Ok(Channel { display, client: view.client.ok_or_else(|| unsupported("the window is not on the display"))?, mode, view })
+        Ok(Channel {
+            display,
+            client: view.client.ok_or_else(|| unsupported("the window is not on the display"))?,
+            mode,
+            view,
+        })
     }
 
-    pub(super) async fn with_hands(&self, channel: &Channel<'_>, work: impl FnOnce(&mut Hands) -> Result<(), Halt> + Send + 'static) -> Sending {
+    pub(super) async fn with_hands(
+        &self,
+        channel: &Channel<'_>,
+        work: impl FnOnce(&mut Hands) -> Result<(), Halt> + Send + 'static,
+    ) -> Sending {
         let (client, pid, mode, deadline) = (channel.client, self.window.pid, channel.mode, self.deadline.clone());
         let route = if mode == Mode::Posted { "posted keys" } else { "real input" };
         let run = move |x| {
@@ -95,7 +105,11 @@ impl Act<'_> {
             _ if channel.mode == Mode::Posted => return Err(Refusal::NeedsForeground.into()),
             _ => self.send(element, "focus", COMPONENT, "GrabFocus", &()).await?,
         };
-        if self.comes_true(async || element.is(State::Focused).await).await { Ok(()) } else { Err(unsupported("it does not take the keyboard focus")) }
+        if self.comes_true(async || element.is(State::Focused).await).await {
+            Ok(())
+        } else {
+            Err(unsupported("it does not take the keyboard focus"))
+        }
     }
 
     /// Waits a little for the app to catch up with a step that it carries out later.
@@ -145,16 +159,21 @@ impl Act<'_> {
     async fn point(&self, view: &View, spot: Spot<'_>) -> Result<Point, Halt> {
         let node = match spot {
             Spot::Point(point) => return Ok(point),
-            Spot::Node(node) if node.is(States::FOLDED | States::OFFSCREEN) => return Err(unsupported("it is not in view")),
+            Spot::Node(node) if node.is(States::FOLDED | States::OFFSCREEN) => {
+                return Err(unsupported("it is not in view"));
+            }
             Spot::Node(node) => node,
         };
         let bounds = match target(node) {
             // The handle of a row that we made up is that of its first cell.
-            Ok(target) if target.seat.is_none() || node.role != Role::Row => self.ask(target.element.extents()).await?.map(|rect| view.space.to_screen(rect)),
+            Ok(target) if target.seat.is_none() || node.role != Role::Row => {
+                self.ask(target.element.extents()).await?.map(|rect| view.space.to_screen(rect))
+            }
             _ => node.bounds,
         };
         let bounds = bounds.ok_or(Refusal::Gone)?;
-        let mut areas = view.overlays.iter().filter(|overlay| overlay.contains(bounds.centre())).chain(&view.window.bounds);
+        let mut areas =
+            view.overlays.iter().filter(|overlay| overlay.contains(bounds.centre())).chain(&view.window.bounds);
         let area = areas.find(|area| area.overlaps(bounds)).ok_or_else(|| unsupported("it is not in view"))?;
         Ok(Point {
             x: bounds.x.max(area.x).midpoint(bounds.right().min(area.right())),
@@ -219,7 +238,9 @@ impl Act<'_> {
             self.foreground()?;
         }
         let clients: Vec<u32> = views.iter().filter_map(|view| view.client).collect();
-        let request = move |x: &crate::desktop::linux::x11::X| clients.iter().try_fold(false, |any, client| Ok(x.manage(*client, operation)? || any));
+        let request = move |x: &crate::desktop::linux::x11::X| {
+            clients.iter().try_fold(false, |any, client| Ok(x.manage(*client, operation)? || any))
+        };
         match self.display()?.run(self.deadline, request).await {
             Ok(true) => Ok(Delivery::Sent("window manager")),
             Ok(false) => Err(unsupported("neither the window nor a window manager takes that request")),

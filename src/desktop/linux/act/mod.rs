@@ -20,12 +20,24 @@ use crate::deadline::Deadline;
 use crate::desktop::{Button, Delivery, Operation, Place, Reach, Refusal, Result, Spot};
 use crate::screen::{Modifiers, Node, Role, States, Window};
 
-/// A GTK 4 button fires 250 ms after it is pressed, and ignores presses until then.
-const GTK4_BUTTON_DELAY: Duration = Duration::from_millis(270);
+/// A button fires 250 ms after it is pressed in GTK 4 and 100 ms after in Qt, and ignores presses until then.
+const GTK4_BUTTON_DELAY: Duration = Duration::from_millis(260);
+const QT_BUTTON_DELAY: Duration = Duration::from_millis(115);
 
 /// What toolkits call an element's default action, best first.
 const DEFAULT_ACTIONS: [&str; 13] = [
-    "click", "press", "toggle", "check", "uncheck", "jump", "open", "select", "showmenu", "activate", "menu.popup", "dodefault",
+    "click",
+    "press",
+    "toggle",
+    "check",
+    "uncheck",
+    "jump",
+    "open",
+    "select",
+    "showmenu",
+    "activate",
+    "menu.popup",
+    "dodefault",
     "clickancestor",
 ];
 
@@ -38,7 +50,13 @@ struct Act<'a> {
     deadline: &'a Deadline,
 }
 
-pub async fn perform(linux: &Linux, window: &Window, operation: Operation<'_>, reach: Reach, deadline: &Deadline) -> Result<Delivery> {
+pub async fn perform(
+    linux: &Linux,
+    window: &Window,
+    operation: Operation<'_>,
+    reach: Reach,
+    deadline: &Deadline,
+) -> Result<Delivery> {
     deadline.check("the action")?;
     match (Act { linux, window, reach, deadline }).run(operation).await {
         Ok(delivery) => Ok(delivery),
@@ -77,7 +95,9 @@ impl Act<'_> {
             // X11's clipboard lives in the program that filled it, so what it held could not be put back.
             Operation::Paste { field, text } => self.write(field, text, Place::Caret).await,
             Operation::Keystrokes(text) => self.keystrokes(text).await,
-            Operation::SetNumber { control, value } => self.set_number(&self.usable(control).await?.element, value).await,
+            Operation::SetNumber { control, value } => {
+                self.set_number(&self.usable(control).await?.element, value).await
+            }
             Operation::Key { chord, focus } => self.key(chord, focus).await,
             Operation::Scroll { area, direction } => self.scroll(area, direction).await,
             Operation::Reveal(node) => self.reveal(node).await,
@@ -120,7 +140,8 @@ impl Act<'_> {
             Some((address, _)) => Some(self.ask(dial(address)).await?.ok_or(Refusal::Gone)?),
             None => None,
         };
-        let remote = own.as_ref().map_or(element.on_bus(), |connection| Remote { connection, owner: None, path: &element.path });
+        let remote =
+            own.as_ref().map_or(element.on_bus(), |connection| Remote { connection, owner: None, path: &element.path });
         // A modal also holds back the reply. Calls are taken in order, so an answer to a later one shows delivery.
         let overtaken = async {
             tokio::time::sleep(POLL * if own.is_some() { 20 } else { 1 }).await;
@@ -137,15 +158,19 @@ impl Act<'_> {
         match self.deadline.within(PATIENCE).wait("the action", answer).await {
             Ok(Ok(true)) => Ok(Delivery::Sent(route)),
             Ok(Ok(false)) => Err(unsupported("the app declined it")),
-            Ok(Err(zbus::Error::MethodError(name, ..))) if name.ends_with(".UnknownObject") => Err(Refusal::Gone.into()),
-            Ok(Err(zbus::Error::MethodError(name, ..))) if name.contains(".Unknown") || name.ends_with(".NotSupported") => {
+            Ok(Err(zbus::Error::MethodError(name, ..))) if name.ends_with(".UnknownObject") => {
+                Err(Refusal::Gone.into())
+            }
+            Ok(Err(zbus::Error::MethodError(name, ..)))
+                if name.contains(".Unknown") || name.ends_with(".NotSupported") =>
+            {
                 Err(unsupported("the control does not offer that"))
             }
             _ => Ok(Delivery::Unknown(route)),
         }
     }
 
-    /// Holds an operation back until GTK 4 buttons have fired. A press of another button keeps its turn anyway.
+    /// Holds an operation back until pressed buttons have fired. A press of another button keeps its turn anyway.
     async fn await_buttons(&self, element: &Element, is_press: bool) -> Result<(), Halt> {
         let due = {
             let mut firing = lock(&element.peer.firing);
@@ -169,9 +194,12 @@ impl Act<'_> {
             return Err(unsupported(format!("it has no such action (it has: {names})")));
         };
         let delivery = self.send(element, "accessibility action", ACTION, "DoAction", &(index as i32)).await?;
-        if element.toolkit() == Toolkit::Gtk4 {
-            lock(&element.peer.firing).insert(element.path.to_string(), Instant::now() + GTK4_BUTTON_DELAY);
-        }
+        let delay = match (element.toolkit(), offered[index].as_str()) {
+            (Toolkit::Gtk4, "click") => GTK4_BUTTON_DELAY,
+            (Toolkit::Qt, "Press") => QT_BUTTON_DELAY,
+            _ => return Ok(delivery),
+        };
+        lock(&element.peer.firing).insert(element.path.to_string(), Instant::now() + delay);
         Ok(delivery)
     }
 
@@ -182,9 +210,14 @@ impl Act<'_> {
     async fn press(&self, node: &Node) -> Sending {
         let element = &self.usable(node).await?.element;
         // A field's action is Return, and that of an item in Qt only selects it.
-        let by_pointer = node.role.is_field() || (element.toolkit() == Toolkit::Qt && matches!(node.role, Role::Row | Role::Cell));
+        let by_pointer =
+            node.role.is_field() || (element.toolkit() == Toolkit::Qt && matches!(node.role, Role::Row | Role::Cell));
         if !by_pointer || element.toolkit() == Toolkit::Chromium {
-            let wanted: &[&str] = if node.role == Role::Row && element.toolkit() == Toolkit::Gtk3 { &["activate"] } else { &DEFAULT_ACTIONS };
+            let wanted: &[&str] = if node.role == Role::Row && element.toolkit() == Toolkit::Gtk3 {
+                &["activate"]
+            } else {
+                &DEFAULT_ACTIONS
+            };
             let sending = self.do_action(&self.inner_button(element).await?, wanted).await;
             if !declined(&sending) {
                 return sending;
@@ -192,7 +225,9 @@ impl Act<'_> {
         }
         match node.role {
             Role::Tab => self.select(node).await,
-            Role::Row | Role::Cell if element.toolkit() == Toolkit::Qt => self.click(Spot::Node(node), Button::Left, 2, Modifiers::empty()).await,
+            Role::Row | Role::Cell if element.toolkit() == Toolkit::Qt => {
+                self.click(Spot::Node(node), Button::Left, 2, Modifiers::empty()).await
+            }
             _ => self.plain_click(node).await,
         }
     }
@@ -222,6 +257,10 @@ impl Act<'_> {
 
     async fn context_menu(&self, node: &Node) -> Sending {
         let sending = self.do_action(&self.usable(node).await?.element, &["showContextMenu"]).await;
-        if declined(&sending) { self.click(Spot::Node(node), Button::Right, 1, Modifiers::empty()).await } else { sending }
+        if declined(&sending) {
+            self.click(Spot::Node(node), Button::Right, 1, Modifiers::empty()).await
+        } else {
+            sending
+        }
     }
 }

@@ -15,8 +15,14 @@ impl Act<'_> {
     pub(super) async fn select(&self, node: &Node) -> Sending {
         let target = self.usable(node).await?;
         let (element, toolkit) = (&target.element, target.element.toolkit());
-        let by_action = node.role == Role::Radio || toolkit == Toolkit::Chromium || (toolkit == Toolkit::Qt && node.role == Role::Tab);
-        let sending = if by_action { self.do_action(element, &DEFAULT_ACTIONS).await } else { self.select_only(node, target).await };
+        let by_action = node.role == Role::Radio
+            || toolkit == Toolkit::Chromium
+            || (toolkit == Toolkit::Qt && node.role == Role::Tab);
+        let sending = if by_action {
+            self.do_action(element, &DEFAULT_ACTIONS).await
+        } else {
+            self.select_only(node, target).await
+        };
         if declined(&sending) { self.plain_click(node).await } else { sending }
     }
 
@@ -83,7 +89,11 @@ impl Act<'_> {
             return self.plain_click(option).await;
         }
         // Chromium takes the option and leaves its list open.
-        if item.element.toolkit() == Toolkit::Chromium && popup.is(States::EXPANDED) && sending.is_ok() && self.has_overlay().await {
+        if item.element.toolkit() == Toolkit::Chromium
+            && popup.is(States::EXPANDED)
+            && sending.is_ok()
+            && self.has_overlay().await
+        {
             _ = self.key(Key::Escape.into(), None).await;
         }
         sending
@@ -99,7 +109,8 @@ impl Act<'_> {
         let row = item.seat.as_ref().map_or(0, |seat| seat.row);
         // The arrow keys pass over what cannot be chosen.
         let above = popup.children.iter().filter(|other| {
-            !other.is(States::DISABLED) && target(other).is_ok_and(|other| other.seat.as_ref().is_some_and(|seat| seat.row < row))
+            !other.is(States::DISABLED)
+                && target(other).is_ok_and(|other| other.seat.as_ref().is_some_and(|seat| seat.row < row))
         });
         let keys: Vec<Key> = std::iter::once(Key::Home).chain(above.map(|_| Key::Down)).collect();
         let walk = async {
@@ -110,7 +121,8 @@ impl Act<'_> {
                 return Ok(Delivery::Unknown(ROUTE));
             }
             let pick = async {
-                self.with_hands(&channel, move |hands| keys.into_iter().try_for_each(|key| hands.chord(key.into()))).await?;
+                self.with_hands(&channel, move |hands| keys.into_iter().try_for_each(|key| hands.chord(key.into())))
+                    .await?;
                 let reached = self.comes_true(|| item.element.is(State::Selected)).await;
                 let last = if reached { Key::Return } else { Key::Escape };
                 self.with_hands(&channel, move |hands| hands.chord(last.into())).await

@@ -76,15 +76,19 @@ impl Act<'_> {
                 }
             } else if let Some(bar) = self.ask(Bar::of(&target.element, vertical)).await? {
                 // LibreOffice's bars count rows, not pixels, and page by an action.
-                let sending = self.do_action(&bar.element, &[if sign > 0.0 { "incrementBlock" } else { "decrementBlock" }]).await;
+                let sending =
+                    self.do_action(&bar.element, &[if sign > 0.0 { "incrementBlock" } else { "decrementBlock" }]).await;
                 if !declined(&sending) {
                     return sending;
                 }
-                return self.set_number(&bar.element, bar.clamp(bar.range.value + sign * PAGE * f64::from(extent(bar.pane)))).await;
+                return self
+                    .set_number(&bar.element, bar.clamp(bar.range.value + sign * PAGE * f64::from(extent(bar.pane))))
+                    .await;
             }
         }
         let notches = area.bounds.map_or(3, |rect| (extent(rect) / NOTCH).clamp(1, 20)) as u8;
-        self.with_pointer([Spot::Node(area)], move |hands, [at]| hands.click(at, wheel, notches, Modifiers::empty())).await
+        self.with_pointer([Spot::Node(area)], move |hands, [at]| hands.click(at, wheel, notches, Modifiers::empty()))
+            .await
     }
 
     pub(super) async fn reveal(&self, node: &Node) -> Sending {
@@ -102,7 +106,12 @@ impl Act<'_> {
             let value = match (place, &target.seat) {
                 (Some(place), _) => {
                     let (own, middle) = (place.centre(), bar.pane.centre());
-                    bar.range.value + if vertical { f64::from(own.y) - f64::from(middle.y) } else { f64::from(own.x) - f64::from(middle.x) }
+                    bar.range.value
+                        + if vertical {
+                            f64::from(own.y) - f64::from(middle.y)
+                        } else {
+                            f64::from(own.x) - f64::from(middle.x)
+                        }
                 }
                 // A GTK 3 row that is out of view has no place, so it is found by its share of the table.
                 (None, Some(seat)) if vertical => {

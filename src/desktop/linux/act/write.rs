@@ -26,7 +26,9 @@ impl Act<'_> {
         let number = text.parse::<f64>().ok().filter(|number| number.to_string() == text && number.is_finite());
         match (field.role, number.filter(|_| at == Place::Replace)) {
             // Text in a stepper counts only once the focus leaves it.
-            (Role::Stepper | Role::Cell, Some(number)) if element.toolkit() != Toolkit::Chromium => self.set_number(element, number).await,
+            (Role::Stepper | Role::Cell, Some(number)) if element.toolkit() != Toolkit::Chromium => {
+                self.set_number(element, number).await
+            }
             (Role::Cell, _) => self.type_into_cell(field, element, text, at).await,
             _ if self.ask(element.offers(EDITABLE_TEXT)).await? => self.edit(element, text, at).await,
             _ => self.type_into(field, element, text, at).await,
@@ -34,7 +36,8 @@ impl Act<'_> {
     }
 
     async fn offset(&self, element: &Element, at: Place) -> Result<i32, Halt> {
-        let (length, caret) = self.ask(async { tokio::join!(element.length(), element.number(TEXT, "CaretOffset")) }).await?;
+        let (length, caret) =
+            self.ask(async { tokio::join!(element.length(), element.number(TEXT, "CaretOffset")) }).await?;
         let length = length.ok_or_else(|| unsupported("it does not say how much text it holds"))?;
         Ok(caret.filter(|caret| at == Place::Caret && (0..=length).contains(caret)).unwrap_or(length))
     }
@@ -55,7 +58,9 @@ impl Act<'_> {
 
     async fn type_into(&self, field: &Node, element: &Element, text: &str, at: Place) -> Sending {
         if text.contains(|c: char| c.is_control() && c != '\n' && c != '\r') {
-            return Err(unsupported("it takes text only as keys, and a tab or control character would act as a command"));
+            return Err(unsupported(
+                "it takes text only as keys, and a tab or control character would act as a command",
+            ));
         }
         let channel = self.channel(false).await?;
         let had_caret = field.is(States::FOCUSED);
@@ -88,7 +93,10 @@ impl Act<'_> {
         let channel = self.channel(true).await?;
         let text = text.to_owned();
         let Delivery::Sent(route) = self.plain_click(cell).await? else { return Ok(Delivery::Unknown("real input")) };
-        if !self.comes_true(async || element.is(atspi::State::Selected).await || element.is(atspi::State::Focused).await).await {
+        if !self
+            .comes_true(async || element.is(atspi::State::Selected).await || element.is(atspi::State::Focused).await)
+            .await
+        {
             return Err(unsupported("it does not take the keyboard focus"));
         }
         let typed = self.with_hands(&channel, move |hands| {

@@ -36,7 +36,13 @@ impl FromIterator<Element> for Children {
 }
 
 impl Reader<'_> {
-    pub(super) async fn children(&self, element: &Element, node: &Node, states: StateSet, context: &Context) -> Children {
+    pub(super) async fn children(
+        &self,
+        element: &Element,
+        node: &Node,
+        states: StateSet,
+        context: &Context,
+    ) -> Children {
         let managed = states.contains(State::ManagesDescendants);
         if managed
             && matches!(node.role, Role::Table | Role::List)
@@ -49,7 +55,8 @@ impl Reader<'_> {
             _ => element.child_count().await,
         };
         // A named GTK 4 button holds only its label, unless a popover is open beside it.
-        let only_label = element.toolkit() == Toolkit::Gtk4 && node.role == Role::Button && count == 1 && !node.name.is_empty();
+        let only_label =
+            element.toolkit() == Toolkit::Gtk4 && node.role == Role::Button && count == 1 && !node.name.is_empty();
         if count <= 0 || only_label {
             return Children::default();
         }
@@ -143,7 +150,8 @@ async fn bisect(parent: &Element, count: i32, reached: impl Fn(Rect) -> bool) ->
 async fn corners(table: &Element, viewport: Rect) -> (Option<(i32, i32)>, Option<(i32, i32)>) {
     let probe = async |corner: Point, inwards: i32| {
         for (across, down) in [(2, 2), (2, 16), (2, 30), (24, 30), (48, 44)] {
-            let point = Point { x: corner.x.saturating_add(across * inwards), y: corner.y.saturating_add(down * inwards) };
+            let point =
+                Point { x: corner.x.saturating_add(across * inwards), y: corner.y.saturating_add(down * inwards) };
             if let Some(place) = place_at(table, point).await {
                 return Some(place);
             }

@@ -21,7 +21,13 @@ pub struct Described {
 }
 
 impl Reader<'_> {
-    pub(super) async fn describe(&self, node: &mut Node, element: &Element, native: Native, context: Context) -> Described {
+    pub(super) async fn describe(
+        &self,
+        node: &mut Node,
+        element: &Element,
+        native: Native,
+        context: Context,
+    ) -> Described {
         let toolkit = element.toolkit();
         let mut described = Described::default();
         match node.role {
@@ -48,7 +54,11 @@ impl Reader<'_> {
         }
         let has_shortcut = node.role == Role::MenuItem && !context.in_popup
             || (node.role.is_pressable() && !context.in_popup && self.detail == Detail::Reachable);
-        if has_shortcut && matches!(toolkit, Toolkit::Gtk3 | Toolkit::Qt) && !node.is(States::DISABLED) && node.role != Role::Tab {
+        if has_shortcut
+            && matches!(toolkit, Toolkit::Gtk3 | Toolkit::Qt)
+            && !node.is(States::DISABLED)
+            && node.role != Role::Tab
+        {
             let binding: String = element.ask(ACTION, "GetKeyBinding", &0).await.unwrap_or_default();
             node.shortcut = translate::shortcut(&binding, node.role);
         }
@@ -81,7 +91,8 @@ impl Reader<'_> {
         if !id.contains(|c: char| c.is_ascii_digit() || c == ':') {
             node.identifier = id.rsplit('.').next().unwrap_or_default().to_owned();
         }
-        let search = [take("text-input-type"), take("xml-roles")].iter().flatten().any(|kind| kind.starts_with("search"));
+        let search =
+            [take("text-input-type"), take("xml-roles")].iter().flatten().any(|kind| kind.starts_with("search"));
         if search && node.role == Role::TextField {
             node.role = Role::SearchField;
         }

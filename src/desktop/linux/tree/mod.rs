@@ -81,7 +81,8 @@ async fn read_awake(top: &Element, view: &View, detail: Detail, deadline: &Deadl
 async fn read_once(top: &Element, view: &View, detail: Detail, deadline: &Deadline) -> Result<Tree> {
     let peer = &top.peer;
     // Chromium's cache grows with the page, GTK 4's holds only what was visited, and Qt's is empty.
-    let bulk = peer.toolkit == Toolkit::Gtk3 && (detail == Detail::Reachable || peer.cache_pays.load(Ordering::Relaxed));
+    let bulk =
+        peer.toolkit == Toolkit::Gtk3 && (detail == Detail::Reachable || peer.cache_pays.load(Ordering::Relaxed));
     let cache = if bulk { deadline.wait("the window's tree", Cache::fetch(top)).await? } else { Cache::default() };
     let reader = Reader { detail, cache, space: view.space, overlays: &view.overlays };
 
@@ -144,7 +145,9 @@ impl Walk {
                 self.mark_scrollable(&visit.context);
                 // The cells of a table were already rationed, and a row must not lose some of them.
                 self.offscreen_subtrees += usize::from(visit.seat.is_none());
-                if detail == Detail::Reachable && (visit.seat.is_some() || self.offscreen_subtrees <= OFFSCREEN_SUBTREES) {
+                if detail == Detail::Reachable
+                    && (visit.seat.is_some() || self.offscreen_subtrees <= OFFSCREEN_SUBTREES)
+                {
                     visit.context.inherited |= States::OFFSCREEN;
                     next.push(visit);
                 }

@@ -85,7 +85,8 @@ fn has_travel(bar: &Node) -> bool {
 
 /// GTK names an error's dialog or bar after its kind, and gives it this icon.
 fn is_error(alert: &Node) -> bool {
-    alert.name == "Error" || any(alert, &|node| node.role == Role::Image && (node.name == "Error" || node.name.contains("dialog-error")))
+    alert.name == "Error"
+        || any(alert, &|node| node.role == Role::Image && (node.name == "Error" || node.name.contains("dialog-error")))
 }
 
 /// A top-level window that is only a menu, list or tooltip over the real one.
@@ -100,12 +101,15 @@ fn as_popup(mut node: Node) -> Node {
 
 /// Qt and Chromium hang a submenu under an item; GTK makes the two one.
 fn menu(node: &mut Node, in_page: bool) {
-    if let Some(submenu) = node.children.iter_mut().find(|child| child.role == Role::Menu && node.role == Role::MenuItem) {
+    if let Some(submenu) =
+        node.children.iter_mut().find(|child| child.role == Role::Menu && node.role == Role::MenuItem)
+    {
         node.children = take(&mut submenu.children);
         node.role = Role::Menu;
         node.shortcut = None;
     }
-    let open = |child: &Node| any(child, &|item| matches!(item.role, Role::MenuItem | Role::Menu) && !item.is(States::FOLDED));
+    let open =
+        |child: &Node| any(child, &|item| matches!(item.role, Role::MenuItem | Role::Menu) && !item.is(States::FOLDED));
     // A page may use a menu for navigation that is always there.
     if node.role == Role::Menu && !node.is(States::FOLDED) && !in_page && node.children.iter().any(open) {
         node.states |= States::MODAL | States::EXPANDED;
@@ -151,7 +155,8 @@ fn popup(node: &mut Node, target: &mut Target, toolkit: Toolkit) {
 fn rows(table: &mut Node) {
     let mut current = None;
     for cell in take(&mut table.children) {
-        let seat = cell.handle.get::<Target>().and_then(|target| target.seat.as_ref()).filter(|_| cell.role == Role::Cell);
+        let seat =
+            cell.handle.get::<Target>().and_then(|target| target.seat.as_ref()).filter(|_| cell.role == Role::Cell);
         let Some(seat) = seat else {
             table.children.push(cell);
             continue;
@@ -186,7 +191,8 @@ fn merge_renderers(cell: &mut Node, target: &mut Target) {
 
 /// GTK 3 puts a page inside its tab, where it would pass for the tab's label.
 fn pages_beside_tabs(mut tabs: Node) -> Node {
-    let pages: Vec<Node> = tabs.children.iter_mut().filter(|tab| tab.role == Role::Tab).flat_map(|tab| take(&mut tab.children)).collect();
+    let pages: Vec<Node> =
+        tabs.children.iter_mut().filter(|tab| tab.role == Role::Tab).flat_map(|tab| take(&mut tab.children)).collect();
     tabs.bounds = span(&tabs.children).or(tabs.bounds);
     group(std::iter::once(tabs).chain(pages).collect())
 }
@@ -211,7 +217,10 @@ fn unwrap_button(mut outer: Node) -> Node {
 fn join_runs(children: &mut Vec<Node>) {
     children.dedup_by(|next, run| {
         let plain = |node: &Node| node.role == Role::Text && node.children.is_empty() && node.states.is_empty();
-        let touching = run.bounds.zip(next.bounds).is_some_and(|(a, b)| a.right().abs_diff(b.x) <= 1 && b.y < a.bottom() && a.y < b.bottom());
+        let touching = run
+            .bounds
+            .zip(next.bounds)
+            .is_some_and(|(a, b)| a.right().abs_diff(b.x) <= 1 && b.y < a.bottom() && a.y < b.bottom());
         let spaced = run.name.ends_with(' ') || next.name.starts_with(' ');
         let join = plain(run) && plain(next) && touching && spaced;
         if join {

@@ -89,7 +89,10 @@ pub fn states(native_states: StateSet, native: Native, role: Role) -> States {
     let mut states: States = PLAIN.iter().filter(|(state, _)| has(*state)).map(|(_, ours)| *ours).collect();
     let can_disable = role.is_control() || matches!(role, Role::Menu | Role::Row | Role::Cell | Role::Group);
     states.set(States::DISABLED, can_disable && !enabled(native_states));
-    states.set(States::EDITABLE, role.is_input() && (has(State::Editable) || role == Role::Stepper) && !has(State::ReadOnly));
+    states.set(
+        States::EDITABLE,
+        role.is_input() && (has(State::Editable) || role == Role::Stepper) && !has(State::ReadOnly),
+    );
     if role == Role::ToggleButton && has(State::Pressed) {
         states |= States::CHECKED;
     }
@@ -112,8 +115,10 @@ pub fn name(name: &str, role: Role, toolkit: Toolkit) -> String {
     }
     // GTK 4 falls back on the widget's class, and says a button's label twice.
     let humps = name.as_bytes().windows(2).filter(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-    let camel = humps.count() > 0 && name.starts_with(char::is_uppercase) && name.chars().all(|c| c.is_ascii_alphanumeric());
-    if camel && (!role.is_pressable() || name.starts_with("Gtk") || name.starts_with("Adw") || name.ends_with("Button")) {
+    let camel =
+        humps.count() > 0 && name.starts_with(char::is_uppercase) && name.chars().all(|c| c.is_ascii_alphanumeric());
+    if camel && (!role.is_pressable() || name.starts_with("Gtk") || name.starts_with("Adw") || name.ends_with("Button"))
+    {
         return String::new();
     }
     let doubled = name.split_at_checked(name.len() / 2).filter(|(first, rest)| rest.strip_prefix(' ') == Some(first));

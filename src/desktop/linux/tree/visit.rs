@@ -82,7 +82,8 @@ impl Reader<'_> {
         if !showing && visit.order != Found::POPUP {
             if matches!(context.parent_role, Role::Menu | Role::MenuItem | Role::PopUp) {
                 // An item that the app has withdrawn from a GTK menu still fires, so it must not be offered.
-                let withdrawn = toolkit == Toolkit::Gtk3 && context.parent_role == Role::Menu && !states.contains(State::Visible);
+                let withdrawn =
+                    toolkit == Toolkit::Gtk3 && context.parent_role == Role::Menu && !states.contains(State::Visible);
                 if withdrawn || self.detail == Detail::Showing {
                     return Outcome::Hidden;
                 }
@@ -162,7 +163,9 @@ impl Reader<'_> {
     fn is_leaf(&self, node: &Node, states: StateSet, toolkit: Toolkit, context: Context) -> bool {
         match node.role {
             Role::Menu => {
-                let closed = toolkit == Toolkit::Gtk3 && context.parent_role == Role::MenuBar && !states.contains(State::Selected);
+                let closed = toolkit == Toolkit::Gtk3
+                    && context.parent_role == Role::MenuBar
+                    && !states.contains(State::Selected);
                 closed && self.detail == Detail::Showing
             }
             Role::Slider | Role::Stepper | Role::Progress | Role::Image | Role::PasswordField | Role::Terminal => true,

@@ -22,7 +22,11 @@ impl X {
         self.connection.composite_name_window_pixmap(window, buffer)?.check()?;
         let border = size.border_width.cast_signed();
         let grab = || -> Reply<Vec<u8>> {
-            Ok(self.connection.get_image(ImageFormat::Z_PIXMAP, buffer, border, border, size.width, size.height, !0)?.reply()?.data)
+            Ok(self
+                .connection
+                .get_image(ImageFormat::Z_PIXMAP, buffer, border, border, size.width, size.height, !0)?
+                .reply()?
+                .data)
         };
         let mut pixels = if exposed { grab()? } else { Vec::new() };
         // Painting has no event, so it counts as finished when a frame goes by without any.

@@ -97,8 +97,21 @@ impl Hands {
     /// A grab for a window that is not mapped cannot succeed, but how it fails tells.
     fn keyboard_is_grabbed(&self) -> Reply<bool> {
         let (connection, probe) = (&self.x.connection, self.x.connection.generate_id()?);
-        connection.create_window(0, probe, self.x.root, 0, 0, 1, 1, 0, core::WindowClass::INPUT_ONLY, 0, &Default::default())?;
-        let status = connection.grab_keyboard(false, probe, CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC)?.reply()?.status;
+        connection.create_window(
+            0,
+            probe,
+            self.x.root,
+            0,
+            0,
+            1,
+            1,
+            0,
+            core::WindowClass::INPUT_ONLY,
+            0,
+            &Default::default(),
+        )?;
+        let status =
+            connection.grab_keyboard(false, probe, CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC)?.reply()?.status;
         connection.destroy_window(probe)?;
         Ok(status == GrabStatus::ALREADY_GRABBED)
     }
@@ -154,9 +167,19 @@ impl Hands {
         let masks = MODIFIER_KEYS.iter().filter(|(modifier, ..)| modifiers.contains(*modifier));
         let state = masks.fold(KeyButMask::from(u16::from(self.keymap.group) << 13), |state, (.., mask)| state | *mask);
         self.sent = true;
-        for (response_type, mask) in [(core::KEY_PRESS_EVENT, EventMask::KEY_PRESS), (core::KEY_RELEASE_EVENT, EventMask::KEY_RELEASE)] {
+        for (response_type, mask) in
+            [(core::KEY_PRESS_EVENT, EventMask::KEY_PRESS), (core::KEY_RELEASE_EVENT, EventMask::KEY_RELEASE)]
+        {
             let (root, event) = (self.x.root, self.window);
-            let key = core::KeyPressEvent { response_type, detail: code, root, event, state, same_screen: true, ..Default::default() };
+            let key = core::KeyPressEvent {
+                response_type,
+                detail: code,
+                root,
+                event,
+                state,
+                same_screen: true,
+                ..Default::default()
+            };
             self.x.connection.send_event(false, self.window, mask, key)?;
         }
         Ok(())
@@ -190,7 +213,16 @@ impl Hands {
     fn set_caps_lock(&self, on: bool) -> Reply<()> {
         let (none, group) = (ModMask::default(), xkb::Group::M1);
         let locks = if on { ModMask::LOCK } else { none };
-        self.x.connection.xkb_latch_lock_state(xkb::ID::USE_CORE_KBD.into(), ModMask::LOCK, locks, false, group, none, false, 0)?;
+        self.x.connection.xkb_latch_lock_state(
+            xkb::ID::USE_CORE_KBD.into(),
+            ModMask::LOCK,
+            locks,
+            false,
+            group,
+            none,
+            false,
+            0,
+        )?;
         Ok(())
     }
 
@@ -208,7 +240,9 @@ impl Hands {
     }
 
     fn hold(&mut self, modifiers: Modifiers) -> Result<(), Halt> {
-        for (_, symbol, _) in MODIFIER_KEYS.iter().filter(|(modifier, ..)| modifiers.for_keyboard(false).contains(*modifier)) {
+        for (_, symbol, _) in
+            MODIFIER_KEYS.iter().filter(|(modifier, ..)| modifiers.for_keyboard(false).contains(*modifier))
+        {
             let no_key = || Refusal::Unsupported("the keyboard layout lacks that modifier".to_owned());
             let (code, _) = self.keymap.find(*symbol).ok_or_else(no_key)?;
             self.press(core::KEY_PRESS_EVENT, code)?;
@@ -244,7 +278,12 @@ impl Hands {
         }
         let own = self.x.top_level_of(self.window)?;
         let reachable = until(|| {
-            let top = self.x.connection.translate_coordinates(self.x.root, self.x.root, point.x as i16, point.y as i16)?.reply()?.child;
+            let top = self
+                .x
+                .connection
+                .translate_coordinates(self.x.root, self.x.root, point.x as i16, point.y as i16)?
+                .reply()?
+                .child;
             Ok(Some(top) == own || (self.x.top_levels()?.0.contains(&top) && self.x.pids(&[top])? == [self.pid]))
         })?;
         if reachable { Ok(()) } else { Err(Refusal::Covered("another window".to_owned()).into()) }

@@ -56,7 +56,11 @@ impl Keymap {
 
     /// Keys that the layout leaves without a symbol. Toolkits take the very first code for no key at all.
     pub fn spare(&self) -> Vec<u8> {
-        self.codes().skip(1).filter(|(_, symbols)| symbols.iter().all(|symbol| *symbol == 0)).map(|(code, _)| code).collect()
+        self.codes()
+            .skip(1)
+            .filter(|(_, symbols)| symbols.iter().all(|symbol| *symbol == 0))
+            .map(|(code, _)| code)
+            .collect()
     }
 }
 

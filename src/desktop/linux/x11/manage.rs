@@ -1,7 +1,9 @@
 //! Requests to the window manager.
 
 use x11rb::CURRENT_TIME;
-use x11rb::protocol::xproto::{ClientMessageEvent, ConfigureWindowAux, ConnectionExt, EventMask, InputFocus, StackMode};
+use x11rb::protocol::xproto::{
+    ClientMessageEvent, ConfigureWindowAux, ConnectionExt, EventMask, InputFocus, StackMode,
+};
 
 use super::{Reply, X, until};
 use crate::desktop::WindowOperation;
@@ -15,7 +17,10 @@ const EXACT_PLACE: u32 = 10 | 0xf << 8 | FROM_PAGER << 12;
 impl X {
     fn request(&self, window: u32, kind: u32, data: [u32; 5]) -> Reply<()> {
         let to_manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
-        Ok(self.connection.send_event(false, self.root, to_manager, ClientMessageEvent::new(32, window, kind, data))?.check()?)
+        Ok(self
+            .connection
+            .send_event(false, self.root, to_manager, ClientMessageEvent::new(32, window, kind, data))?
+            .check()?)
     }
 
     fn set_states(&self, window: u32, on: bool, states: [u32; 2]) -> Reply<()> {
@@ -45,7 +50,11 @@ impl X {
             WindowOperation::Raise => _ = self.activate(window)?,
             _ if !self.is_managed()? => return Ok(false),
             WindowOperation::Place(rect) => {
-                self.set_states(window, false, [atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT])?;
+                self.set_states(
+                    window,
+                    false,
+                    [atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT],
+                )?;
                 let [x, y, width, height] = [rect.x, rect.y, rect.width, rect.height].map(i32::cast_unsigned);
                 self.request(window, atoms._NET_MOVERESIZE_WINDOW, [EXACT_PLACE, x, y, width, height])?;
             }

@@ -12,7 +12,9 @@ use std::time::{Duration, Instant};
 
 use x11rb::connection::{Connection, RequestConnection};
 use x11rb::errors::{ConnectError, ReplyOrIdError};
-use x11rb::protocol::xproto::{AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt, EventMask, GetPropertyReply};
+use x11rb::protocol::xproto::{
+    AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt, EventMask, GetPropertyReply,
+};
 use x11rb::protocol::{Event, xtest};
 use x11rb::rust_connection::{DefaultStream, RustConnection};
 
@@ -83,7 +85,10 @@ impl Display {
     fn connect(&self) -> Result<X> {
         let open = || -> std::result::Result<_, ConnectError> {
             let Some(cookie) = &self.cookie else { return RustConnection::connect(Some(&self.name)) };
-            let socket = std::os::unix::net::UnixStream::connect(format!("/tmp/.X11-unix/X{}", self.name.trim_start_matches(':')))?;
+            let socket = std::os::unix::net::UnixStream::connect(format!(
+                "/tmp/.X11-unix/X{}",
+                self.name.trim_start_matches(':')
+            ))?;
             let (stream, _) = DefaultStream::from_unix_stream(socket)?;
             Ok((RustConnection::connect_to_stream_with_auth_info(stream, 0, AUTH_NAME.to_vec(), cookie.clone())?, 0))
         };
@@ -95,7 +100,11 @@ impl Display {
     }
 
     /// Runs `work` on the connection that all quick requests share.
-    pub async fn run<T: Send + 'static>(&self, deadline: &Deadline, work: impl FnOnce(&X) -> Reply<T> + Send + 'static) -> Result<T> {
+    pub async fn run<T: Send + 'static>(
+        &self,
+        deadline: &Deadline,
+        work: impl FnOnce(&X) -> Reply<T> + Send + 'static,
+    ) -> Result<T> {
         let display = self.clone();
         blocking(deadline, move || {
             let known = lock(&display.shared).clone();
@@ -110,14 +119,24 @@ impl Display {
     }
 
     /// Runs `work` on a connection of its own, which may listen for events, and undoes what it set up by closing.
-    pub async fn run_alone<T: Send + 'static>(&self, deadline: &Deadline, work: impl FnOnce(X) -> Reply<T> + Send + 'static) -> Result<T> {
+    pub async fn run_alone<T: Send + 'static>(
+        &self,
+        deadline: &Deadline,
+        work: impl FnOnce(X) -> Reply<T> + Send + 'static,
+    ) -> Result<T> {
         let display = self.clone();
         blocking(deadline, move || work(display.connect()?).map_err(fault)).await
     }
 }
 
-async fn blocking<T: Send + 'static>(deadline: &Deadline, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    deadline.wait("the display", tokio::task::spawn_blocking(work)).await?.map_err(|error| Error::Failed(error.to_string()))?
+async fn blocking<T: Send + 'static>(
+    deadline: &Deadline,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    deadline
+        .wait("the display", tokio::task::spawn_blocking(work))
+        .await?
+        .map_err(|error| Error::Failed(error.to_string()))?
 }
 
 pub fn fault(error: ReplyOrIdError) -> Error {
@@ -151,7 +170,9 @@ impl Asked<'_> {
 
     fn text(self) -> String {
         match self.0.reply() {
-            Ok(reply) if reply.type_ == u32::from(AtomEnum::STRING) => reply.value.into_iter().map(char::from).collect(),
+            Ok(reply) if reply.type_ == u32::from(AtomEnum::STRING) => {
+                reply.value.into_iter().map(char::from).collect()
+            }
             Ok(reply) => String::from_utf8_lossy(&reply.value).into_owned(),
             Err(_) => String::new(),
         }
@@ -174,7 +195,10 @@ impl X {
     }
 
     fn listen(&self, events: EventMask) -> Reply<()> {
-        Ok(self.connection.change_window_attributes(self.root, &ChangeWindowAttributesAux::new().event_mask(events))?.check()?)
+        Ok(self
+            .connection
+            .change_window_attributes(self.root, &ChangeWindowAttributesAux::new().event_mask(events))?
+            .check()?)
     }
 
     /// Sends a message of the kind that a window manager sends, if the window takes it.
@@ -197,7 +221,8 @@ impl X {
         }
         until(|| {
             while let Some(event) = self.connection.poll_for_event()? {
-                if matches!(event, Event::ClientMessage(pong) if pong.data.as_data32()[..3] == [self.atoms._NET_WM_PING, 0, window]) {
+                if matches!(event, Event::ClientMessage(pong) if pong.data.as_data32()[..3] == [self.atoms._NET_WM_PING, 0, window])
+                {
                     return Ok(true);
                 }
             }

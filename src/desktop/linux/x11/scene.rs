@@ -62,7 +62,11 @@ impl X {
         let mut scene = Scene::default();
         for (id, owner) in ids.iter().zip(self.pids(&ids)?) {
             if pid.is_none_or(|pid| pid == owner) {
-                scene.clients.extend(self.client(*id)?.map(|client| Client { pid: owner, active: active == Some(*id), ..client }));
+                scene.clients.extend(self.client(*id)?.map(|client| Client {
+                    pid: owner,
+                    active: active == Some(*id),
+                    ..client
+                }));
             }
         }
         for (id, owner) in overlays.iter().zip(self.pids(&overlays)?) {
@@ -80,7 +84,8 @@ impl X {
     /// The root's visible children, bottom first: those that bypass the window manager, and the rest.
     pub(super) fn top_levels(&self) -> Reply<(Vec<u32>, Vec<u32>)> {
         let children = self.connection.query_tree(self.root)?.reply()?.children;
-        let asked: Result<Vec<_>, _> = children.iter().map(|child| self.connection.get_window_attributes(*child)).collect();
+        let asked: Result<Vec<_>, _> =
+            children.iter().map(|child| self.connection.get_window_attributes(*child)).collect();
         let (mut overlays, mut rest) = (Vec::new(), Vec::new());
         for (child, attributes) in children.into_iter().zip(asked?) {
             match attributes.reply() {
@@ -98,7 +103,8 @@ impl X {
         let mut asked = Vec::new();
         for window in windows {
             let spec = ClientIdSpec { client: *window, mask: ClientIdMask::LOCAL_CLIENT_PID };
-            asked.push((self.connection.res_query_client_ids(&[spec]).ok(), self.ask(*window, self.atoms._NET_WM_PID)?));
+            asked
+                .push((self.connection.res_query_client_ids(&[spec]).ok(), self.ask(*window, self.atoms._NET_WM_PID)?));
         }
         let pids = asked.into_iter().map(|(known, claimed)| {
             let known = known.and_then(|known| known.reply().ok()?.ids.first()?.value.first().copied());
@@ -108,13 +114,20 @@ impl X {
     }
 
     pub(super) fn bounds(&self, window: u32) -> Reply<Option<Rect>> {
-        let (size, place) = (self.connection.get_geometry(window)?, self.connection.translate_coordinates(window, self.root, 0, 0)?);
+        let (size, place) =
+            (self.connection.get_geometry(window)?, self.connection.translate_coordinates(window, self.root, 0, 0)?);
         let both = size.reply().ok().zip(place.reply().ok());
-        Ok(both.map(|(size, place)| Rect::new(place.dst_x.into(), place.dst_y.into(), size.width.into(), size.height.into())))
+        Ok(both.map(|(size, place)| {
+            Rect::new(place.dst_x.into(), place.dst_y.into(), size.width.into(), size.height.into())
+        }))
     }
 
     pub(super) fn is_viewable(&self, window: u32) -> Reply<bool> {
-        Ok(self.connection.get_window_attributes(window)?.reply().is_ok_and(|reply| reply.map_state == MapState::VIEWABLE))
+        Ok(self
+            .connection
+            .get_window_attributes(window)?
+            .reply()
+            .is_ok_and(|reply| reply.map_state == MapState::VIEWABLE))
     }
 
     /// `None` for a splash screen, and for a window that has just closed.
@@ -171,7 +184,9 @@ impl X {
     pub(super) fn last_user_input(&self) -> Reply<Option<u64>> {
         let note = self.ask(self.root, self.atoms._JEV_PILOT_INPUT)?;
         let info = self.connection.screensaver_query_info(self.root).ok().and_then(|info| info.reply().ok());
-        let Some(last) = info.map(|info| now().saturating_sub(info.ms_since_user_input.into())) else { return Ok(None) };
+        let Some(last) = info.map(|info| now().saturating_sub(info.ms_since_user_input.into())) else {
+            return Ok(None);
+        };
         let times: Vec<u64> = note.text().split(' ').filter_map(|time| time.parse().ok()).collect();
         Ok(Some(match times[..] {
             [ours, users] if last <= ours.saturating_add(SKEW_MS) => users,
@@ -183,7 +198,10 @@ impl X {
         self.sync()?;
         let note = format!("{} {last_user_input}", now());
         let property = self.atoms._JEV_PILOT_INPUT;
-        Ok(self.connection.change_property8(PropMode::REPLACE, self.root, property, AtomEnum::STRING, note.as_bytes())?.check()?)
+        Ok(self
+            .connection
+            .change_property8(PropMode::REPLACE, self.root, property, AtomEnum::STRING, note.as_bytes())?
+            .check()?)
     }
 
     pub fn user_idle(&self) -> Reply<Option<Duration>> {
