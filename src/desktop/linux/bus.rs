@@ -1,6 +1,6 @@
 //! The accessibility bus, and the apps that are on it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -88,8 +88,10 @@ pub struct Peer {
     pub woken: AtomicBool,
     /// X windows that have had a tree, so that one on its way out is not taken for a window without one.
     pub matched: Mutex<HashSet<u32>>,
-    /// Buttons that were pressed, and when each will fire.
-    pub firing: Mutex<HashMap<String, Instant>>,
+    /// The objects that Qt last said were showing, newest first.
+    pub announced: Mutex<VecDeque<String>>,
+    /// Buttons that would ignore a press, and until when.
+    pub deaf_until: Mutex<HashMap<String, Instant>>,
 }
 
 impl Peer {
@@ -117,7 +119,8 @@ impl Peer {
             cache_pays: AtomicBool::new(true),
             woken: AtomicBool::new(false),
             matched: Mutex::default(),
-            firing: Mutex::default(),
+            announced: Mutex::default(),
+            deaf_until: Mutex::default(),
         }))
     }
 }

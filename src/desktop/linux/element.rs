@@ -236,6 +236,8 @@ pub struct Seat {
 pub struct Target {
     pub element: Element,
     pub seat: Option<Seat>,
+    /// How far from its reported place it really is.
+    pub drift: Point,
     /// The entry inside a pop-up that also takes text.
     pub editor: Option<Element>,
 }

@@ -1,11 +1,12 @@
 //! Turns an app's accessibility events, and windows coming and going, into cues to read again.
 
 use futures_util::future::join_all;
-use futures_util::{StreamExt, stream};
+use futures_util::{Stream, StreamExt, stream};
 use tokio::task::JoinSet;
-use zbus::{MatchRule, MessageStream, message};
+use zbus::zvariant::{Structure, Value};
+use zbus::{MatchRule, Message, MessageStream, message};
 
-use super::bus::{ACCESSIBLE, Bus, DAEMON, REGISTRY, ROOT, Remote, lost};
+use super::bus::{ACCESSIBLE, Bus, DAEMON, Peer, REGISTRY, ROOT, Remote, Toolkit, lock, lost};
 use super::windows::answered;
 use super::{Linux, POLL};
 use crate::deadline::Deadline;
@@ -26,6 +27,8 @@ const EVENTS: [&str; 11] = [
     "window:",
     "document:",
 ];
+
+const ANNOUNCED: usize = 16;
 
 impl Linux {
     pub(super) async fn subscribe(&self, app: &App, deadline: &Deadline) -> Result<Changes> {
@@ -56,10 +59,11 @@ impl Linux {
 }
 
 impl Bus {
-    async fn events_of(&self, pid: u32) -> Result<Vec<MessageStream>> {
+    async fn events_of(&self, pid: u32) -> Result<Vec<impl Stream<Item = ()> + use<>>> {
         let mut streams = Vec::new();
-        for member in self.members().await?.iter().filter(|member| member.pid == pid) {
-            streams.extend(self.signals(&member.owner).await.map_err(lost)?);
+        for peer in self.peers(pid).await? {
+            let signals = stream::select_all(self.signals(&peer.owner).await.map_err(lost)?);
+            streams.push(signals.map(move |signal| _ = signal.map(|signal| note_showing(&peer, &signal))));
         }
         Ok(streams)
     }
@@ -86,4 +90,18 @@ impl Bus {
         )
         .await;
     }
+}
+
+fn note_showing(peer: &Peer, signal: &Message) -> Option<()> {
+    let header = signal.header();
+    (peer.toolkit == Toolkit::Qt && header.member()? == "StateChanged").then_some(())?;
+    let body = signal.body();
+    let body: Structure = body.deserialize().ok()?;
+    let [Value::Str(state), Value::I32(1), ..] = body.fields() else { return None };
+    let path = header.path().filter(|_| state == "showing")?.to_string();
+    let mut announced = lock(&peer.announced);
+    announced.retain(|known| *known != path);
+    announced.push_front(path);
+    announced.truncate(ANNOUNCED);
+    Some(())
 }

@@ -1,11 +1,12 @@
 //! An app's windows: what accessibility says of each, joined with what the window manager knows.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use atspi::{Role as Native, State, StateSet};
 use futures_util::future::join_all;
 
-use super::bus::{Toolkit, lock};
+use super::bus::{Peer, Toolkit, lock};
 use super::element::Element;
 use super::x11::{Client, Scene};
 use super::{Linux, PATIENCE, process};
@@ -43,10 +44,10 @@ impl Space {
         Self { origin, scale }
     }
 
-    pub fn to_screen(self, rect: Rect) -> Rect {
+    pub fn to_screen(self, rect: Rect, drift: Point) -> Rect {
         let scaled = |n: i32| n.saturating_mul(self.scale);
         let (x, y) = (scaled(rect.x).saturating_add(self.origin.x), scaled(rect.y).saturating_add(self.origin.y));
-        Rect::new(x, y, scaled(rect.width), scaled(rect.height))
+        Rect::new(x.saturating_add(drift.x), y.saturating_add(drift.y), scaled(rect.width), scaled(rect.height))
     }
 }
 
@@ -95,7 +96,8 @@ impl Top {
     fn distance(&self, client: &Client) -> Option<u64> {
         let titled = self.name == client.title || (!client.title.is_empty() && self.name.starts_with(&client.title));
         let apart = self.extents.map_or(u64::from(u32::MAX), |extents| {
-            let (ours, theirs) = (Space::between(self, client).to_screen(extents), client.without_shadow());
+            let (ours, theirs) =
+                (Space::between(self, client).to_screen(extents, Point::default()), client.without_shadow());
             let gaps =
                 [(ours.x, theirs.x), (ours.y, theirs.y), (ours.width, theirs.width), (ours.height, theirs.height)];
             gaps.iter().map(|(a, b)| u64::from(a.abs_diff(*b))).sum()
@@ -118,6 +120,9 @@ impl Linux {
             for peer in self.bus.peers(pid).await? {
                 let children = Element::root(&peer).children().await;
                 tops.extend(join_all(children.into_iter().map(Top::read)).await.into_iter().flatten());
+                if !scene.overlays.is_empty() {
+                    tops.extend(unlisted_menus(&peer).await);
+                }
                 lock(&peer.matched).retain(|id| scene.clients.iter().any(|client| client.id == *id));
             }
             Ok::<_, Error>(tops)
@@ -135,6 +140,18 @@ impl Linux {
         let same = |view: &View| view.window.id == window.id || view.client.map(u64::from) == Some(window.id);
         views.into_iter().find(same).ok_or(Error::WindowGone)
     }
+}
+
+/// Qt leaves context menus out of its tree. They are known only from having been announced.
+async fn unlisted_menus(peer: &Arc<Peer>) -> Vec<Top> {
+    let announced: Vec<Element> =
+        lock(&peer.announced).iter().filter_map(|path| Element::root(peer).at("", path)).collect();
+    let read = announced.into_iter().map(async |element| {
+        let top = Top::read(element).await.filter(Top::is_popup)?;
+        // A submenu is reached through its item.
+        (top.element.parent().await?.role().await? != Native::MenuItem).then_some(top)
+    });
+    join_all(read).await.into_iter().flatten().collect()
 }
 
 /// Waits for an app's answer, but not for all the time there is.
@@ -220,15 +237,14 @@ fn view(pid: u32, top: Option<&Top>, client: Option<&Client>) -> View {
     let has = |state| top.is_some_and(|top| top.states.contains(state));
     let title =
         client.map(|client| &client.title).filter(|title| !title.trim().is_empty()).or(top.map(|top| &top.name));
-    // Chromium marks none of its dialogs as modal, and its alerts are.
-    let alert = top.is_some_and(|top| top.element.toolkit() == Toolkit::Chromium && top.is_dialog());
+
     let window = Window {
         id: top.map(|top| top.element.key()).or(client.map(|client| client.id.into())).unwrap_or_default(),
         pid,
         title: title.cloned().unwrap_or_default(),
         bounds: client.map(|client| client.bounds).or(top.and_then(|top| top.extents)),
         dialog: top.is_some_and(Top::is_dialog) || client.is_some_and(|client| client.dialog),
-        modal: has(State::Modal) || alert || client.is_some_and(|client| client.modal),
+        modal: has(State::Modal) || client.is_some_and(|client| client.modal),
         parent: None,
         active: client.map_or(has(State::Active), |client| client.active),
         minimized: client.map_or(has(State::Iconified), |client| client.minimized),

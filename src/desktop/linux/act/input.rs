@@ -167,7 +167,7 @@ impl Act<'_> {
         let bounds = match target(node) {
             // The handle of a row that we made up is that of its first cell.
             Ok(target) if target.seat.is_none() || node.role != Role::Row => {
-                self.ask(target.element.extents()).await?.map(|rect| view.space.to_screen(rect))
+                self.ask(target.element.extents()).await?.map(|rect| view.space.to_screen(rect, target.drift))
             }
             _ => node.bounds,
         };

@@ -173,9 +173,9 @@ impl Act<'_> {
     /// Holds an operation back until pressed buttons have fired. A press of another button keeps its turn anyway.
     async fn await_buttons(&self, element: &Element, is_press: bool) -> Result<(), Halt> {
         let due = {
-            let mut firing = lock(&element.peer.firing);
-            firing.retain(|_, at| at.elapsed() < PATIENCE);
-            if is_press { firing.remove(&*element.path) } else { firing.drain().map(|(_, at)| at).max() }
+            let mut deaf = lock(&element.peer.deaf_until);
+            deaf.retain(|_, at| at.elapsed() < PATIENCE);
+            if is_press { deaf.remove(&*element.path) } else { deaf.drain().map(|(_, at)| at).max() }
         };
         if let Some(due) = due {
             self.deadline.wait("a button to fire", tokio::time::sleep_until(due)).await?;
@@ -199,7 +199,7 @@ impl Act<'_> {
             (Toolkit::Qt, "Press") => QT_BUTTON_DELAY,
             _ => return Ok(delivery),
         };
-        lock(&element.peer.firing).insert(element.path.to_string(), Instant::now() + delay);
+        lock(&element.peer.deaf_until).insert(element.path.to_string(), Instant::now() + delay);
         Ok(delivery)
     }
 

@@ -5,7 +5,7 @@ use atspi::State;
 use super::{Act, DEFAULT_ACTIONS, Sending, begun, declined, target, unsupported};
 use crate::desktop::linux::bus::Toolkit;
 use crate::desktop::linux::element::{Element, SELECTION, TABLE, Target};
-use crate::desktop::linux::x11::Halt;
+use crate::desktop::linux::x11::{Halt, Mode};
 use crate::desktop::{Button, Delivery, Spot};
 use crate::screen::{Key, Modifiers, Node, Role, States};
 
@@ -129,7 +129,8 @@ impl Act<'_> {
             };
             begun(pick.await, ROUTE)
         };
-        self.with_keyboard(&channel, walk).await
+        // The open list takes the keys whoever has the focus. Told that it had it, Qt would claim it for real.
+        if channel.mode == Mode::Posted { walk.await } else { self.with_keyboard(&channel, walk).await }
     }
 
     pub(super) async fn dismiss(&self, node: &Node) -> Sending {

@@ -3,6 +3,7 @@
 mod cache;
 mod children;
 mod describe;
+mod drift;
 mod shape;
 mod translate;
 mod visit;
@@ -12,11 +13,12 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
+use tokio::time::Instant;
 
 use self::cache::Cache;
 use self::visit::{Context, Found, Outcome, Visit};
-use super::bus::Toolkit;
-use super::element::Element;
+use super::bus::{Toolkit, lock};
+use super::element::{Element, Target};
 use super::windows::{Space, View};
 use crate::deadline::{Deadline, Expired};
 use crate::desktop::{Detail, Error, Result};
@@ -28,6 +30,7 @@ const OFFSCREEN_SUBTREES: usize = 80;
 const OFFSCREEN_NODES: usize = 800;
 /// One node that is walked costs about as much as this many items of the bulk cache.
 const CACHE_ITEMS_PER_NODE: usize = 6;
+const DIALOG_GUARD: Duration = Duration::from_millis(550);
 const WAKE_LIMIT: Duration = Duration::from_secs(4);
 
 /// What stays the same throughout one read.
@@ -35,6 +38,7 @@ struct Reader<'a> {
     detail: Detail,
     cache: Cache,
     space: Space,
+    window: Option<Rect>,
     /// Where the app's menus and lists lie over its windows.
     overlays: &'a [Rect],
 }
@@ -46,6 +50,13 @@ pub async fn read(view: &View, detail: Detail, deadline: &Deadline) -> Result<Tr
         None => Tree::default(),
     };
     let root = &mut tree.root;
+    // While a page's alert or prompt is up, Chromium shows nothing else of the window.
+    if let [dialog] = &mut root.children[..]
+        && dialog.role == Role::Dialog
+    {
+        dialog.states |= States::MODAL;
+        guard_buttons(dialog);
+    }
     if root.role != Role::Alert {
         root.role = if view.window.dialog { Role::Dialog } else { Role::Window };
     }
@@ -54,6 +65,14 @@ pub async fn read(view: &View, detail: Detail, deadline: &Deadline) -> Result<Tr
     root.key = view.window.id;
     root.states -= States::MODAL;
     Ok(tree)
+}
+
+/// Chromium ignores presses in a dialog that has just opened, so they are held back from when it was first seen.
+fn guard_buttons(node: &Node) {
+    if let Some(Target { element, .. }) = node.handle.get().filter(|_| node.role == Role::Button) {
+        lock(&element.peer.deaf_until).entry(element.path.to_string()).or_insert_with(|| Instant::now() + DIALOG_GUARD);
+    }
+    node.children.iter().for_each(guard_buttons);
 }
 
 /// Chromium builds its tree only once a client has asked what a screen reader would ask.
@@ -84,7 +103,7 @@ async fn read_once(top: &Element, view: &View, detail: Detail, deadline: &Deadli
     let bulk =
         peer.toolkit == Toolkit::Gtk3 && (detail == Detail::Reachable || peer.cache_pays.load(Ordering::Relaxed));
     let cache = if bulk { deadline.wait("the window's tree", Cache::fetch(top)).await? } else { Cache::default() };
-    let reader = Reader { detail, cache, space: view.space, overlays: &view.overlays };
+    let reader = Reader { detail, cache, space: view.space, window: view.window.bounds, overlays: &view.overlays };
 
     let mut walk = Walk::default();
     let tops = std::iter::once(top).chain(&view.popups).enumerate();

@@ -13,7 +13,7 @@ pub fn role(native: Native, states: StateSet, name: &str, toolkit: Toolkit) -> O
     let field = if has(State::MultiLine) { Role::TextArea } else { Role::TextField };
     Some(match native {
         N::Separator | N::TearoffMenuItem | N::Arrow | N::Ruler | N::RedundantObject => return None,
-        N::Dialog | N::FileChooser | N::ColorChooser | N::FontChooser if toolkit != Toolkit::Gtk3 => Role::Dialog,
+
         N::Dialog => Role::Dialog,
         N::Alert | N::InfoBar | N::Notification => Role::Alert,
         N::Panel if toolkit == Toolkit::Gtk3 && has(State::Modal) => Role::Popover,

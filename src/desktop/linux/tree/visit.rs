@@ -7,7 +7,7 @@ use super::{Reader, translate};
 use crate::desktop::Detail;
 use crate::desktop::linux::bus::Toolkit;
 use crate::desktop::linux::element::{Element, Seat, Target};
-use crate::screen::{Node, Rect, Role, States};
+use crate::screen::{Node, Point, Rect, Role, States};
 
 /// What an element takes from its ancestors.
 #[derive(Clone, Copy, Default)]
@@ -17,6 +17,7 @@ pub struct Context {
     /// The nearest ancestor that scrolls, and its viewport in the toolkit's units.
     pub scroller: Option<usize>,
     pub viewport: Option<Rect>,
+    pub drift: Point,
     pub in_popup: bool,
     pub in_page: bool,
     pub in_sheet: bool,
@@ -64,7 +65,7 @@ pub enum Outcome {
 }
 
 impl Reader<'_> {
-    pub(super) async fn visit(&self, visit: Visit) -> Outcome {
+    pub(super) async fn visit(&self, mut visit: Visit) -> Outcome {
         if visit.context.in_sheet && visit.seat.is_some() {
             return self.sheet_cell(visit).await;
         }
@@ -111,10 +112,13 @@ impl Reader<'_> {
         let floats = matches!(role, Role::Menu | Role::Popover);
         if toolkit == Toolkit::Qt && context.parent_role == Role::PopUp && role == Role::List {
             // Qt says that the list is showing even while it is closed.
-            let list = extents.map(|rect| self.space.to_screen(rect));
+            let list = extents.map(|rect| self.space.to_screen(rect, context.drift));
             if !list.is_some_and(|list| self.overlays.iter().any(|overlay| overlay.contains(list.centre()))) {
                 inherited |= States::FOLDED;
             }
+        } else if visit.seat.is_some() && extents.is_none() && inherited.is_empty() {
+            // GTK 3 says that every cell is showing.
+            return Outcome::OutOfView(visit);
         } else if matches!(toolkit, Toolkit::Gtk4 | Toolkit::Qt) && !floats && inherited.is_empty() {
             match (extents, context.viewport) {
                 (Some(rect), Some(viewport)) if !rect.overlaps(viewport) => return Outcome::OutOfView(visit),
@@ -129,12 +133,13 @@ impl Reader<'_> {
 
         let mut node = Node::new(role, translate::name(&name, role, toolkit));
         node.states = translate::states(states, native, role) | inherited;
-        node.bounds = extents.map(|rect| self.space.to_screen(rect));
+        let drift = self.drift(element, native, role, extents, context.drift).await;
+        node.bounds = extents.map(|rect| self.space.to_screen(rect, drift));
         node.key = element.key();
         let described = self.describe(&mut node, element, native, context).await;
 
         let scrolls = scrolls || described.scrolls;
-        let mut below = Context { inherited, parent_role: node.role, ..context };
+        let mut below = Context { inherited, parent_role: node.role, drift, ..context };
         below.in_popup |= role == Role::PopUp;
         below.in_page |= native == Native::DocumentWeb;
         below.in_sheet = native == Native::DocumentSpreadsheet || (context.in_sheet && role == Role::Table);
@@ -149,6 +154,7 @@ impl Reader<'_> {
         } else {
             self.children(element, &node, states, &below).await
         };
+        visit.context.drift = drift;
         Outcome::Found(visit.found(node, native), Below { children, context: below, scrolls })
     }
 
@@ -187,7 +193,7 @@ impl Reader<'_> {
         node.labelled_by.clone_from(&node.identifier);
         node.states |= translate::states(states, Native::TableCell, Role::Cell);
         node.states.set(States::EDITABLE, states.contains(State::Editable));
-        node.bounds = Some(self.space.to_screen(extents));
+        node.bounds = Some(self.space.to_screen(extents, visit.context.drift));
         node.key = seat.table.key_of((seat.row, seat.column));
         let below = Below { children: Children::default(), context: visit.context, scrolls: false };
         Outcome::Found(visit.found(node, Native::TableCell), below)
@@ -196,7 +202,7 @@ impl Reader<'_> {
 
 impl Visit {
     fn found(self, node: Node, native: Native) -> Box<Found> {
-        let target = Target { element: self.element, seat: self.seat, editor: None };
+        let target = Target { element: self.element, seat: self.seat, drift: self.context.drift, editor: None };
         Box::new(Found { node, native, target, parent: self.parent, order: self.order, in_page: self.context.in_page })
     }
 }

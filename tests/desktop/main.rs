@@ -1,0 +1,5 @@
+//! Real apps on private desktops, judged from outside the product. `scripts/test` installs what these need.
+#![cfg(target_os = "linux")]
+
+mod backend;
+mod support;
