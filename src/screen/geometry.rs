@@ -8,6 +8,12 @@ pub struct Point {
     pub y: i32,
 }
 
+impl Point {
+    pub fn moved(self, dx: i32, dy: i32) -> Self {
+        Self { x: self.x.saturating_add(dx), y: self.y.saturating_add(dy) }
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Rect {
     pub x: i32,
