@@ -33,6 +33,11 @@ impl Changes {
         }
     }
 
+    /// Whether anything has happened since the last [`Changes::take`].
+    pub fn pending(&self) -> bool {
+        self.cues.has_changed().unwrap_or(true)
+    }
+
     /// Forgets the events so far, and says whether there were any. Call it just before a read.
     pub fn take(&mut self) -> bool {
         self.cues.borrow_and_update().has_changed()

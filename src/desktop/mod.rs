@@ -1,6 +1,7 @@
 //! The narrow seam to a platform. Backends translate; labels, candidates, policy and effect checks
 //! are written once, above them.
 
+mod ancestry;
 mod changes;
 pub mod child;
 mod health;
@@ -8,6 +9,7 @@ mod health;
 pub mod linux;
 pub mod macos;
 mod operation;
+mod venue;
 pub mod web;
 
 use std::path::PathBuf;
@@ -15,11 +17,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
+pub use ancestry::ancestors;
 pub use changes::{Changes, Cue};
 pub use health::{Check, Health};
 pub use operation::{
     AppOperation, Button, Delivery, Direction, Operation, Place, Reach, Refusal, Spot, WindowOperation,
 };
+pub use venue::{Venue, checks};
 
 use crate::deadline::{Deadline, Expired};
 use crate::screen::{App, Tree, Window};

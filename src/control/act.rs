@@ -1,0 +1,343 @@
+//! One action from start to end: aim again, check the policy, send once, check the effect.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::effect::{Check, Expected, Finding, Verdict};
+use super::policy::return_button;
+use super::route::{Route, route};
+use super::{Action, Control, Gesture, IfClosed, Permit, Proof, Reason, Report, Result, Selector, Sent, Stop, Target};
+use crate::deadline::Deadline;
+use crate::desktop::{AppOperation, Delivery, Operation, Platform, Reach, Refusal, Session, WindowOperation};
+use crate::screen::words::quoted;
+use crate::screen::{Chord, Element, Key, Role, Snapshot, States};
+
+/// A snapshot this young, with no event since, is as good as a new one.
+const STILL_FRESH: Duration = Duration::from_millis(50);
+
+pub(super) const EXACT: Proof = Proof { exact: true, contained: true };
+
+/// The state of one action while it is carried out.
+pub(super) struct Attempt<'a> {
+    pub control: &'a Control,
+    pub target: &'a mut Target,
+    pub permit: &'a mut Permit,
+    pub deadline: &'a Deadline,
+    session: Session,
+    sent: Sent,
+    route: Option<&'static str>,
+    took_foreground: bool,
+}
+
+impl Control {
+    /// Carries out an action that was decided on `seen`. An error means that nothing was sent.
+    pub async fn act(
+        &self,
+        target: &mut Target,
+        seen: &Snapshot,
+        action: &Action,
+        permit: &mut Permit,
+        deadline: &Deadline,
+    ) -> Result<Report> {
+        let action = &self.for_platform(action);
+        self.watch(target, deadline).await?;
+        let fresh =
+            target.latest.clone().filter(|(read, _)| read.elapsed() < STILL_FRESH && !target.may_have_changed());
+        let look = async {
+            match fresh {
+                Some((_, snapshot)) => Ok(snapshot),
+                None => self.look(target, deadline).await,
+            }
+        };
+        let (session, before) = tokio::try_join!(self.guard_session(deadline), look)?;
+        let element = aim(seen, &before, action)?;
+        permit.check(&before, action)?;
+        if commits(element, action) {
+            target.entries.verify(&before)?;
+        }
+        self.ambient().about_to_act(&before);
+
+        let mut attempt = Attempt {
+            control: self,
+            target,
+            permit,
+            deadline,
+            session,
+            sent: Sent::No,
+            route: None,
+            took_foreground: false,
+        };
+        let effect = attempt.carry_out(element, action).await;
+        if attempt.sent == Sent::No
+            && let Err(stop) = effect
+        {
+            return Err(stop);
+        }
+        let notice = attempt.give_focus_back(action).await;
+        let Attempt { sent, route, .. } = attempt;
+        let after = target.latest.as_ref().map_or(&before, |(_, after)| after).clone();
+        if sent != Sent::No {
+            permit.spend(&before, action);
+            self.ambient().acted(&after);
+        }
+        match after.successor(element).filter(|_| effect.as_ref().is_ok_and(|proof| proof.exact)) {
+            Some(control) => target.entries.note(control),
+            None => target.entries.hand_over(&after, commits(element, action)),
+        }
+        Ok(Report { effect, sent, route, before: before.clone(), after, notice })
+    }
+
+    /// What the policy and the target's state say about an action, without sending it. True if it holds already.
+    pub fn rehearse(&self, snapshot: &Snapshot, action: &Action, permit: &Permit) -> Result<bool> {
+        let action = &self.for_platform(action);
+        aim(snapshot, snapshot, action)?;
+        permit.check(snapshot, action)?;
+        Ok(self.holds(snapshot, action) == Some(true))
+    }
+
+    /// Whether the state that `action` asks for holds. `None` for an action that is not about a state.
+    pub fn holds(&self, snapshot: &Snapshot, action: &Action) -> Option<bool> {
+        let target = snapshot.get(action.target)?;
+        let expected = match (&action.gesture, &action.text) {
+            (Gesture::Choose, Some(text)) => Expected::Chosen(text.shown().to_owned()),
+            (Gesture::Click, _) => return None,
+            _ => route(action, target, &self.rules.redactor).ok()?.expected,
+        };
+        expected.is_state().then(|| expected.find(target, snapshot) == Finding::Holds)
+    }
+
+    /// Fails if a value that was entered, and not yet handed to the app by a command, no longer reads back.
+    pub fn verify_entries(&self, target: &Target, snapshot: &Snapshot) -> Result<()> {
+        target.entries.verify(snapshot)
+    }
+
+    fn for_platform(&self, action: &Action) -> Action {
+        let platform = self.desktop.platform();
+        let mac = platform == Platform::MacOs || (platform == Platform::Web && cfg!(target_os = "macos"));
+        let mut action = action.clone();
+        if let Gesture::Press(Chord { modifiers, .. })
+        | Gesture::Pointer { modifiers, .. }
+        | Gesture::Drag { modifiers, .. } = &mut action.gesture
+        {
+            *modifiers = modifiers.for_keyboard(mac);
+        }
+        action
+    }
+}
+
+/// Finds the action's target in the present snapshot, and refuses if the screen is no longer the one decided on.
+fn aim<'a>(seen: &Snapshot, now: &'a Snapshot, action: &Action) -> Result<Element<'a>> {
+    if matches!(action.gesture, Gesture::OpenApp(_) | Gesture::SwitchWindow(_)) {
+        return Ok(now.root());
+    }
+    if now.closed {
+        return Err(Stop::new(Reason::WindowGone, format!("{} has closed.", seen.title())));
+    }
+    let object = || action.object(seen);
+    if now.surface().id() != seen.surface().id() {
+        return Err(Stop::new(
+            Reason::Stale,
+            format!("A dialog or menu came or went before {} could be used.", object()),
+        ));
+    }
+    let element = now
+        .get(action.target)
+        .ok_or_else(|| Stop::new(Reason::Stale, format!("{} is gone or has changed.", object())))?;
+    // OK means something else once its question has changed.
+    if super::risk(now, action) != super::risk(seen, action) {
+        return Err(Stop::new(Reason::Stale, format!("What {} would do has changed since it was picked.", object())));
+    }
+    if !now.surface().holds(element) && !matches!(action.gesture, Gesture::Window(_) | Gesture::App(_)) {
+        return Err(Stop::new(Reason::Covered, format!("{} is behind {}.", object(), now.surface().describe())));
+    }
+    let owner_disabled =
+        element.ancestors().any(|above| matches!(above.role, Role::PopUp | Role::Menu) && !above.enabled());
+    if (!element.enabled() || owner_disabled) && element.order() != 0 && action.gesture != Gesture::Hover {
+        return Err(Stop::new(Reason::Disabled, format!("{} is disabled.", object())));
+    }
+    Ok(element)
+}
+
+/// Whether an action may hand the form's values to the app.
+fn commits(target: Element<'_>, action: &Action) -> bool {
+    match action.gesture {
+        Gesture::Click | Gesture::Pointer { .. } | Gesture::Perform(_) => {
+            !target.role.is_input() && target.role != Role::Tab && target.checked().is_none()
+        }
+        Gesture::Menu | Gesture::Press(_) | Gesture::Keypad => true,
+        _ => false,
+    }
+}
+
+impl Attempt<'_> {
+    async fn carry_out(&mut self, element: Element<'_>, action: &Action) -> Result<Proof> {
+        if self.control.holds(element.snapshot, action) == Some(true) {
+            return Ok(EXACT);
+        }
+        match (&action.gesture, &action.text) {
+            (Gesture::OpenApp(name), _) => {
+                *self.target = self.control.find(&Selector::app(name), IfClosed::Launch, self.deadline).await?;
+                self.moved().await
+            }
+            (Gesture::SwitchWindow(id), _) => {
+                let window = element.snapshot.others.iter().find(|window| window.id == *id);
+                self.target
+                    .switch_to(window.ok_or_else(|| Stop::new(Reason::Stale, "That window has closed."))?.clone());
+                self.moved().await
+            }
+            (Gesture::Keypad, _) => self.compute(element, action).await,
+            (Gesture::Choose | Gesture::Menu, Some(text)) => {
+                self.open_and_pick(element, action.gesture.clone(), text.shown()).await
+            }
+            _ if element.is(States::OFFSCREEN) && !element.is(States::FOLDED) => {
+                let revealed = self.reveal(element).await?;
+                let gone = || Stop::new(Reason::Stale, format!("{} went away when scrolled to.", element.describe()));
+                let now = revealed
+                    .successor(element)
+                    .filter(|now| now.context() == element.context() || now.within(Role::Row).is_none());
+                self.single(now.filter(|now| now.label() == element.label()).ok_or_else(gone)?, action).await
+            }
+            _ => self.single(element, action).await,
+        }
+    }
+
+    async fn moved(&mut self) -> Result<Proof> {
+        self.control.watch(self.target, self.deadline).await?;
+        self.control.look(self.target, self.deadline).await?;
+        Ok(Proof { exact: false, contained: false })
+    }
+
+    /// Scrolls an element into view first, so that the scrolling is not taken for the action's effect.
+    async fn reveal(&mut self, element: Element<'_>) -> Result<Arc<Snapshot>> {
+        self.send(element, Operation::Reveal(element.node())).await?;
+        self.sent = Sent::No;
+        let in_view = |now: &Snapshot| now.successor(element).filter(|now| now.showing()).map(drop);
+        Ok(self.control.look_until(self.target, super::effect::PATIENCE, self.deadline, in_view).await?.0)
+    }
+
+    pub(super) async fn single(&mut self, element: Element<'_>, action: &Action) -> Result<Proof> {
+        let mut route = route(action, element, &self.control.rules.redactor)?;
+        if let Err(stop) = self.send(element, route.operation).await {
+            // Return on a default button can be had without the keyboard.
+            let focus = (element != element.snapshot.surface()).then_some(element).or(element.snapshot.focused());
+            let is_return = action.gesture == Gesture::Press(Key::Return.into());
+            let button = return_button(element.snapshot, focus)
+                .filter(|_| is_return && matches!(stop.reason, Reason::ForegroundRequired | Reason::Unsupported));
+            route.witness = button.ok_or(stop)?;
+            self.send(route.witness, Operation::Press(route.witness.node())).await?;
+        }
+        self.confirm(&route, action.text.as_ref().map(|text| text.shown())).await
+    }
+
+    /// Sends one operation, in the background if there is a way.
+    pub(super) async fn send(&mut self, element: Element<'_>, operation: Operation<'_>) -> Result<()> {
+        let (desktop, window) = (&self.control.desktop, &element.snapshot.window);
+        self.deadline.check("the next action")?;
+        let mut delivery = desktop.perform(window, operation, Reach::Background, self.deadline).await?;
+        if delivery == Delivery::NotSent(Refusal::NeedsForeground)
+            && (self.control.rules.foreground || self.session.private)
+        {
+            if !self.took_foreground && !self.session.private {
+                let waited = Instant::now();
+                self.control.await_idle(self.deadline).await?;
+                if waited.elapsed() > STILL_FRESH {
+                    // The user was busy, perhaps in this very window.
+                    let now = self.control.look(self.target, self.deadline).await?;
+                    if now.surface().id() != element.snapshot.surface().id() || now.get(element.id()).is_none() {
+                        return Err(Stop::new(
+                            Reason::Stale,
+                            "The window changed while waiting for the user to pause.",
+                        ));
+                    }
+                    self.session = self.control.guard_session(self.deadline).await?;
+                }
+            }
+            self.took_foreground = true;
+            delivery = desktop.perform(window, operation, Reach::Foreground, self.deadline).await?;
+        }
+        let (sent, route) = match delivery {
+            Delivery::Sent(route) => (Sent::Yes, route),
+            Delivery::Unknown(route) => (Sent::Maybe, route),
+            Delivery::NotSent(refusal) => return Err(refused(element, &refusal)),
+        };
+        self.sent = self.sent.max(sent);
+        self.route = Some(route);
+        self.target.acted = true;
+        Ok(())
+    }
+
+    /// Reads again on every cue until the check is settled.
+    pub(super) async fn confirm(&mut self, route: &Route<'_>, entered: Option<&str>) -> Result<Proof> {
+        let before = route.witness.snapshot;
+        let values = before.all().filter(|field| field.is_editable()).filter_map(|field| field.node().value.as_deref());
+        let mut check =
+            Check::new(route.witness, &route.expected, route.or_any_change, values.chain(entered).collect());
+        loop {
+            let read_at = Instant::now();
+            let after = self.control.look(self.target, self.deadline).await?;
+            let verdict = check.judge(&after, read_at, &mut self.control.ambient());
+            match verdict {
+                Verdict::Settled(effect) => return effect,
+                Verdict::Pending { until, otherwise } if read_at >= until => {
+                    let unknown = otherwise.reason == Reason::NoEffect && (self.sent == Sent::Maybe || after.truncated);
+                    return Err(if unknown {
+                        Stop::new(Reason::Unverified, "It may have reached the app, but no effect can be seen.")
+                    } else {
+                        otherwise
+                    });
+                }
+                Verdict::Pending { until, .. } => self.target.next_cue(until, self.deadline).await?,
+            }
+        }
+    }
+
+    /// Returns the keyboard to whoever had it, and says so if the app had taken it unasked.
+    async fn give_focus_back(&self, action: &Action) -> Option<String> {
+        let asked =
+            matches!(action.gesture, Gesture::App(AppOperation::Activate) | Gesture::Window(WindowOperation::Raise));
+        let app = &self.target.app;
+        let front = self
+            .session
+            .front
+            .filter(|front| !self.session.private && !asked && (front.pid != app.pid || self.took_foreground))?;
+        // Its own deadline, since this matters most when the run was interrupted.
+        let deadline = Deadline::after(Duration::from_secs(1));
+        let now = self
+            .control
+            .desktop
+            .session(&deadline)
+            .await
+            .ok()?
+            .front
+            .filter(|now| now.pid == app.pid && *now != front)?;
+        // A menu closes when its app loses the keyboard, and the next action needs it.
+        let menu_open = self.target.latest.as_ref().is_some_and(|(_, after)| after.surface().is_open_menu());
+        if menu_open
+            || (now.pid == front.pid && self.target.latest.as_ref().is_some_and(|(_, after)| after.window.modal))
+        {
+            return None;
+        }
+        let restored = self.control.desktop.refocus(front, &deadline).await.is_ok();
+        let outcome = if restored { "it was given back" } else { "it could not be given back" };
+        (!self.took_foreground || !restored).then(|| format!("{} took the focus; {outcome}.", quoted(&app.name)))
+    }
+}
+
+fn refused(element: Element<'_>, refusal: &Refusal) -> Stop {
+    let (reason, next) = match refusal {
+        Refusal::NeedsForeground => {
+            (Reason::ForegroundRequired, " Add --foreground to let it take the focus for a moment.")
+        }
+        Refusal::Gone => (Reason::Stale, ""),
+        Refusal::Disabled => (Reason::Disabled, ""),
+        Refusal::Covered(_) => (Reason::Covered, ""),
+        Refusal::UserActive => (Reason::UserActive, ""),
+        Refusal::Unsupported(_) => (Reason::Unsupported, ""),
+    };
+    Stop::new(
+        reason,
+        format!("Nothing was sent to {}: {}.{next}", element.describe(), refusal.to_string().trim_end_matches('.')),
+    )
+}
