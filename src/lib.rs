@@ -2,5 +2,6 @@
 
 pub mod control;
 pub mod deadline;
+pub mod decide;
 pub mod desktop;
 pub mod screen;
