@@ -1,7 +1,9 @@
 //! jev-pilot operates real apps through their accessibility trees, and proves each effect.
 
+pub mod cli;
 pub mod control;
 pub mod deadline;
 pub mod decide;
 pub mod desktop;
+pub mod pilot;
 pub mod screen;

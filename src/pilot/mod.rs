@@ -1,0 +1,384 @@
+//! A run: from a goal to a verified result.
+
+mod dry_run;
+mod events;
+mod llm;
+mod naming;
+mod outcome;
+mod plan;
+mod progress;
+mod pursue;
+mod request;
+mod secrets;
+mod split;
+mod stage;
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio_util::sync::CancellationToken;
+
+pub use events::{Event, Host, Intent, PlanSummary, Prospect, Rehearsal, Step};
+pub use llm::Splitter;
+pub use outcome::{Outcome, Status};
+pub use plan::Plan;
+pub use request::{DEFAULT_STEPS, DEFAULT_TIMEOUT, LONGEST_GOAL, Request, parse_duration};
+pub use secrets::{find_secret, find_stored_secret, secrets_file};
+
+use self::stage::Stage;
+use crate::control::{Control, PATIENCE, Permit, Reason, Result, Stop, complaint, readout};
+use crate::deadline::Deadline;
+use crate::decide::{Answers, Decider, DeciderKind, Deed, Gate, Instruction, Judgement, Sighting, Situation};
+use crate::screen::Snapshot;
+use crate::screen::words::quoted;
+
+/// After a click, an app has finished reacting once it has raised no event for this long, and at the latest after the limit.
+const QUIET: Duration = Duration::from_millis(40);
+const QUIET_LIMIT: Duration = Duration::from_millis(300);
+const MOST_AHEAD: usize = 16;
+
+/// Runs a request from start to end: opens its desktop, holds it for writing, pursues the goal, and closes it.
+pub async fn run(request: &Request, host: &mut dyn Host, cancel: CancellationToken) -> Outcome {
+    let began = Instant::now();
+    let deadline = &Deadline::new(request.timeout, cancel);
+    let outcome = async {
+        request.validate()?;
+        let (decider, splitter) = (request.decider.build()?, Splitter::from_environment()?);
+        if request.dry_run && request.venue.is_ours() {
+            return plan_only(request, decider.kind(), host).await;
+        }
+        let control = Control::new(request.venue.open(deadline).await?, request.rules().await);
+        let outcome = async {
+            let _lock = if request.dry_run { None } else { Some(control.lock(deadline).await?) };
+            Ok(Pilot::new(request, &control, &*decider, splitter.as_ref(), host, deadline).run().await)
+        };
+        let outcome = outcome.await;
+        control.desktop().close().await;
+        outcome
+    };
+    let outcome = outcome.await.unwrap_or_else(|stop: Stop| stop.into());
+    Outcome { ms: began.elapsed().as_millis() as u64, ..outcome }
+}
+
+/// A dry run on a desktop that would first have to be started.
+async fn plan_only(request: &Request, decider: DeciderKind, host: &mut dyn Host) -> Result<Outcome> {
+    let plan = Plan::new(&request.goals);
+    host.event(Event::Planned(&summary(&plan, decider))).await?;
+    let message =
+        "Nothing could be resolved: a dry run launches nothing, so the sandbox or browser was not started.".to_owned();
+    Ok(Outcome { status: Status::Planned, message, resolved: Some(0), ..Outcome::default() })
+}
+
+fn summary(plan: &Plan, decider: DeciderKind) -> PlanSummary {
+    PlanSummary {
+        goal: plan.goal.clone(),
+        instructions: plan.instructions.iter().map(|one| one.text.clone()).collect(),
+        decider,
+    }
+}
+
+/// One run on a desktop that is already open.
+pub struct Pilot<'a> {
+    request: &'a Request,
+    control: &'a Control,
+    decider: &'a dyn Decider,
+    /// Taken when it is used, since a run asks it once.
+    splitter: Option<&'a Splitter>,
+    host: &'a mut dyn Host,
+    deadline: &'a Deadline,
+    gate: Gate,
+    permit: Permit,
+
+    plan: Plan,
+    /// The plan in the words that the host is told.
+    announced: PlanSummary,
+    told: bool,
+    stage: Option<Stage>,
+    /// Apps that were left, for an instruction that returns to one.
+    parked: Vec<Stage>,
+    /// The latest snapshot of the stage.
+    seen: Option<Arc<Snapshot>>,
+    remembered: Vec<Sighting>,
+    /// The apps that the goal speaks of, once looked up.
+    spoken_apps: Option<Vec<String>>,
+
+    history: Vec<Deed>,
+    last_failure: Option<Stop>,
+    /// Answers about the instructions after the current one, while they are valid.
+    ahead: VecDeque<Judgement>,
+    /// By position: how likely an instruction is more than one action. That outlives the screen it was asked on.
+    one_action: HashMap<usize, f64>,
+    unconfirmed: Vec<Instruction>,
+    asked: bool,
+    actions: u32,
+    llm_calls: u32,
+}
+
+impl<'a> Pilot<'a> {
+    pub fn new(
+        request: &'a Request,
+        control: &'a Control,
+        decider: &'a dyn Decider,
+        splitter: Option<&'a Splitter>,
+        host: &'a mut dyn Host,
+        deadline: &'a Deadline,
+    ) -> Self {
+        // A secret typed into the goal itself becomes its placeholder, so that it goes no further either.
+        let redactor = &control.rules().redactor;
+        let plan = Plan::new(&request.goals.iter().map(|goal| redactor.redact_prose(goal)).collect::<Vec<_>>());
+        Self {
+            request,
+            control,
+            decider,
+            splitter,
+            host,
+            deadline,
+            gate: request.gate(),
+            permit: Permit::new(request.allowance.clone()),
+            announced: summary(&plan, decider.kind()),
+            told: false,
+            plan,
+            stage: None,
+            parked: Vec::new(),
+            seen: None,
+            remembered: Vec::new(),
+            spoken_apps: None,
+            history: Vec::new(),
+            last_failure: None,
+            ahead: VecDeque::new(),
+            one_action: HashMap::new(),
+            unconfirmed: Vec::new(),
+            asked: false,
+            actions: 0,
+            llm_calls: 0,
+        }
+    }
+
+    pub async fn run(mut self) -> Outcome {
+        let (began, used) = (Instant::now(), self.decider.usage());
+        let result = if self.request.dry_run { self.rehearse().await } else { self.complete().await };
+        self.announce().await.ok();
+        let mut outcome = result.unwrap_or_else(Outcome::from);
+        match self.actions {
+            _ if outcome.status == Status::Done => {}
+            0 => outcome.message += " Nothing was changed.",
+            1 => outcome.message += " One action was sent in this run.",
+            sent => outcome.message += &format!(" {sent} actions were sent in this run."),
+        }
+        outcome.message = self.control.rules().redactor.redact_prose(&outcome.message);
+        let usage = self.decider.usage();
+        Outcome {
+            actions: self.actions,
+            jev_calls: usage.calls - used.calls,
+            llm_calls: self.llm_calls,
+            input_tokens: usage.input_tokens - used.input_tokens,
+            ms: began.elapsed().as_millis() as u64,
+            ..outcome
+        }
+    }
+
+    async fn complete(&mut self) -> Result<Outcome> {
+        self.pursue().await?;
+        let values = &self.request.values;
+        let expected: Vec<String> = self.request.expect.iter().map(|text| values.show(text)).collect();
+        let labels: Vec<(&String, String)> =
+            self.request.read.iter().map(|(name, label)| (name, values.show(label))).collect();
+        let conclude = |snapshot: &Snapshot| {
+            expected.iter().try_for_each(|text| readout::expect(snapshot, text))?;
+            labels
+                .iter()
+                .map(|(name, label)| Ok(((*name).clone(), readout::read(snapshot, label)?)))
+                .collect::<Result<_>>()
+        };
+        let mut last = self.snapshot().await?;
+        let moved_on = self.stage.as_ref().is_some_and(|stage| stage.target.may_have_changed());
+        if moved_on || conclude(&last).is_err() {
+            last = self.wait_for(PATIENCE, |now| now.closed || conclude(now).is_ok()).await?.0;
+        }
+        self.stage.iter().try_for_each(|stage| self.control.verify_entries(&stage.target, &last))?;
+        let outputs = conclude(&last)?;
+        let message = match self.actions {
+            0 => "Done: it held already, so nothing was sent.".to_owned(),
+            1 => "Done: one action, with its effect confirmed.".to_owned(),
+            sent => format!("Done: {sent} actions, each with its effect confirmed."),
+        };
+        let message = if self.actions == 0 && self.history.is_empty() {
+            "Done: there was nothing to send.".to_owned()
+        } else {
+            message
+        };
+        Ok(Outcome { status: Status::Done, message, outputs, ..Outcome::default() })
+    }
+
+    /// Starts on the current instruction. False if getting into its app was all there was to it.
+    async fn begin(&mut self) -> Result<bool> {
+        let position = self.plan.position;
+        let instruction = self.announced.instructions.get(position).cloned().unwrap_or_default();
+        self.host.event(Event::Began { position, instruction: &instruction }).await?;
+        let (decider, first) = (self.decider, self.stage.is_none());
+        let arrive = async {
+            let has_work = self.enter().await?;
+            self.snapshot().await?;
+            Ok::<_, Stop>(has_work)
+        };
+        let prepare = async {
+            if first {
+                decider.prepare().await;
+            }
+            Ok(())
+        };
+        let (has_work, ()) = tokio::try_join!(arrive, prepare)?;
+        self.permit
+            .begin(&self.plan.current().map(|current| current.naming_words(&self.request.values)).unwrap_or_default());
+        Ok(has_work)
+    }
+
+    /// Asks the decider about the current instruction, which may first have to be split or have its text written.
+    async fn ask(&mut self) -> Result<Answers> {
+        loop {
+            let answers = self.ask_once().await?;
+            let Some(instruction) = self.plan.current().cloned() else { return Ok(answers) };
+            let alone = self.plan.instructions.len() == 1;
+            let compound = alone && answers.current.compound.is_some_and(|p| self.gate.is_yes(p));
+            let unwritten = instruction.asks_for_writing() && !self.gate.is_no(answers.current.needs_text);
+            let wanted = (compound || unwritten) && self.deeds().next().is_none();
+            let Some(splitter) = self.splitter.take_if(|_| wanted) else {
+                self.announce().await?;
+                return Ok(answers);
+            };
+            self.llm_calls += 1;
+            match splitter.split(&instruction, &self.request.values, self.deadline).await? {
+                Ok(parts) if parts != [instruction] => {
+                    let at = self.plan.position;
+                    self.announced.instructions.splice(at..=at, parts.iter().map(|part| part.text.clone()));
+                    self.plan.refine(parts);
+                    self.one_action.clear();
+                    (self.told, self.asked) = (false, false);
+                    while !self.begin().await? && !self.plan.later().is_empty() {
+                        self.plan.position += 1;
+                    }
+                }
+                unsplit => {
+                    self.announce().await?;
+                    if let Err(why) = unsplit {
+                        let note = format!("The LLM's split is not used, since {why}. The goal is pursued whole.");
+                        let note = self.control.rules().redactor.redact_prose(&note);
+                        self.emit(Event::Note(&note)).await?;
+                    }
+                    return Ok(answers);
+                }
+            }
+        }
+    }
+
+    async fn ask_once(&mut self) -> Result<Answers> {
+        let snapshot = self.snapshot().await?;
+        if self.spoken_apps.is_none() && self.decider.kind() == DeciderKind::Jev {
+            self.spoken_apps = Some(self.apps_on_offer(true).await?);
+        }
+        let apps: Vec<String> =
+            self.spoken_apps.iter().flatten().filter(|name| !snapshot.app.answers_to(name)).cloned().collect();
+        let Some(instruction) = self.plan.current() else { return Ok(Answers::default()) };
+        let stays_here = |later: &&Instruction| {
+            let elsewhere = |mention: &naming::Mention| {
+                mention.leading
+                    || mention.rest.is_none()
+                    || apps.iter().any(|app| crate::screen::same_app_name(app, &mention.name))
+            };
+            naming::mentions(later).iter().all(|mention| snapshot.app.answers_to(&mention.name) || !elsewhere(mention))
+        };
+        let later = self.plan.later();
+        let situation = Situation {
+            goal: &self.plan.goal,
+            remarks: &self.plan.remarks,
+            snapshot: &snapshot,
+            instruction,
+            position: self.plan.position,
+            ahead: &later[..later.iter().take(MOST_AHEAD).take_while(stays_here).count()],
+            unconfirmed: &self.unconfirmed,
+            history: &self.history,
+            values: &self.request.values,
+            remembered: &self.remembered,
+            apps: &apps,
+            permit: &self.permit,
+            first: !self.asked,
+        };
+        let answers = self.decider.judge(&situation, self.deadline).await?;
+        let judged = std::iter::once(&answers.current).chain(&answers.ahead);
+        self.one_action.extend(
+            (self.plan.position..)
+                .zip(judged)
+                .filter_map(|(position, judgement)| Some((position, judgement.compound?))),
+        );
+        if let Some(note) = answers.left_out.as_ref().filter(|_| !self.asked) {
+            self.host.event(Event::Note(note)).await?;
+        }
+        self.asked = true;
+        Ok(answers)
+    }
+
+    /// The latest snapshot, or a first one.
+    async fn snapshot(&mut self) -> Result<Arc<Snapshot>> {
+        match &self.seen {
+            Some(seen) => Ok(seen.clone()),
+            None => Ok(self.wait_for(Duration::ZERO, |_| true).await?.0),
+        }
+    }
+
+    /// Looks until `test` holds or `limit` has passed. An error that the app raises late still fails the run.
+    async fn wait_for(
+        &mut self,
+        limit: Duration,
+        mut test: impl FnMut(&Snapshot) -> bool,
+    ) -> Result<(Arc<Snapshot>, bool)> {
+        let stage = self.stage.as_mut().ok_or_else(|| Stop::new(Reason::NotFound, "No app has been chosen."))?;
+        let earlier = self.seen.clone().filter(|_| self.actions > 0);
+        let entered: Vec<&str> =
+            self.history.iter().filter_map(|deed| Some(deed.action.text.as_ref()?.shown())).collect();
+        let complains =
+            |now: &Snapshot| earlier.as_ref().and_then(|earlier| complaint(earlier, now, &earlier.diff(now), &entered));
+        let ends = |now: &Snapshot| complains(now).map(Err).or_else(|| test(now).then_some(Ok(())));
+        let (now, found) = self.control.look_until(&mut stage.target, limit, self.deadline, ends).await?;
+        self.seen = Some(now.clone());
+        Ok((now, found.transpose().map_err(|said| Stop::new(Reason::Mismatch, said))?.is_some()))
+    }
+
+    /// Lets the app finish reacting, so that the next question is not about a half-drawn screen.
+    async fn settle(&mut self) -> Result<()> {
+        let Some(stage) = &mut self.stage else { return Ok(()) };
+        if stage.target.quieten(QUIET, QUIET_LIMIT, self.deadline).await? {
+            self.wait_for(Duration::ZERO, |_| true).await?;
+        }
+        Ok(())
+    }
+
+    fn deeds(&self) -> impl Iterator<Item = &Deed> {
+        self.history.iter().filter(|deed| deed.position == self.plan.position)
+    }
+
+    /// Completes one of the gate's messages with what it is about.
+    fn in_context(&self, stop: Stop, snapshot: &Snapshot) -> Stop {
+        if stop.message.ends_with('.') {
+            return stop;
+        }
+        let instruction = self.plan.current().map_or("", |current| &current.text);
+        let partly = if snapshot.truncated { " The window could not be read to its end." } else { "" };
+        Stop {
+            message: format!("{} for {} in {}.{partly}", stop.message, quoted(instruction), snapshot.title()),
+            ..stop
+        }
+    }
+
+    async fn announce(&mut self) -> Result<()> {
+        if !std::mem::replace(&mut self.told, true) {
+            self.host.event(Event::Planned(&self.announced)).await?;
+        }
+        Ok(())
+    }
+
+    async fn emit(&mut self, event: Event<'_>) -> Result<()> {
+        self.announce().await?;
+        self.host.event(event).await
+    }
+}
