@@ -180,11 +180,13 @@ impl Element {
         self.number(TEXT, "CharacterCount").await
     }
 
-    /// Up to one character past the limit on values. The end is given because GTK 4 does not take -1 for it.
+    /// Up to one character past the limit on values. Only Chromium takes an end that lies beyond the text.
     pub async fn text(&self) -> Option<String> {
-        match self.length().await? {
+        let limit = MAX_VALUE_CHARS as i32 + 1;
+        let length = if self.toolkit() == Toolkit::Chromium { limit } else { self.length().await? };
+        match length {
             ..=0 => Some(String::new()),
-            length => self.ask(TEXT, "GetText", &(0, length.min(MAX_VALUE_CHARS as i32 + 1))).await,
+            length => self.ask(TEXT, "GetText", &(0, length.min(limit))).await,
         }
     }
 

@@ -25,7 +25,8 @@ const SCREEN: &str = "1600x1000x24";
 const GRACE: Duration = Duration::from_secs(2);
 
 /// Leads the process group that everything runs in. Its input ends however we do, even by SIGKILL.
-const KEEPER: &str = r#"trap '' TERM INT HUP; echo; read -r how; kill -TERM 0; [ "$how" = ended ] || sleep 1; rm -rf -- "$1"; kill -KILL 0"#;
+/// Portals mount the user's own documents in the runtime folder, so the removal must not cross into a mount.
+const KEEPER: &str = r#"trap '' TERM INT HUP; echo; read -r how; kill -TERM 0; [ "$how" = ended ] || sleep 1; rm -rf --one-file-system -- "$1"; kill -KILL 0"#;
 
 /// These would lead an app back to the user's own session.
 const LEADS_OUT: [&str; 8] = [

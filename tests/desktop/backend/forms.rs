@@ -32,23 +32,22 @@ fn fill_in(toolkit: Toolkit) {
     driver.find_by("the password's length", |node| node.secret_length == Some(7));
     assert!(!format!("{:?}", driver.nodes(Detail::Reachable)).contains("hunter2"));
 
-    // GTK 4 gives neither a check box nor an option any action.
-    let reach = if toolkit == Toolkit::Gtk4 { Foreground } else { Background };
-    assert_eq!(desk.focus_and_pointer(), user);
-    driver.send(Operation::Press(&driver.find(Role::CheckBox, "Send newsletter")), reach);
     let popup = driver.find(Role::PopUp, "Size");
     assert_eq!(popup.value.as_deref(), Some("Small"));
     if popup.children.is_empty() {
-        driver.send(Operation::Press(&popup), reach);
+        driver.send(Operation::Press(&popup), Background);
     }
     let option = driver.find(Role::Option, "Large");
-    driver.send(Operation::Choose { popup: &driver.find(Role::PopUp, "Size"), option: &option }, reach);
+    driver.send(Operation::Choose { popup: &driver.find(Role::PopUp, "Size"), option: &option }, Background);
+
+    driver.find_by("the closed pop-up", |node| node.value.as_deref() == Some("Large") && !node.is(States::MODAL));
+    assert_eq!(desk.focus_and_pointer(), user);
+
+    // GTK 4 gives a check box no action.
+    let reach = if toolkit == Toolkit::Gtk4 { Foreground } else { Background };
+    driver.send(Operation::Press(&driver.find(Role::CheckBox, "Send newsletter")), reach);
     (changes["size"], changes["newsletter"]) = (json!("Large"), json!(true));
     form.assert_changed(changes);
-    driver.find_by("the closed pop-up", |node| node.value.as_deref() == Some("Large") && !node.is(States::MODAL));
-    if reach == Background {
-        assert_eq!(desk.focus_and_pointer(), user);
-    }
     answer_a_modal(&driver, &form, toolkit);
 }
 

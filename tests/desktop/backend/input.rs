@@ -85,3 +85,32 @@ fn a_drag_selects_and_windows_move_hide_and_close() {
     driver.send(Operation::Window(WindowOperation::Close), Background);
     until("it to close", || desk.windows().is_empty());
 }
+
+#[test]
+fn clicks_land_on_a_dense_screen() {
+    for (toolkit, scale) in [("gtk3", "GDK_SCALE"), ("gtk4", "GDK_SCALE"), ("qt", "QT_SCALE_FACTOR")] {
+        let desk = Desk::new();
+        let state = desk.home().join("state.json");
+        let mut form = desk.command(format!("{}/fixtures/apps/form_{toolkit}.py", env!("CARGO_MANIFEST_DIR")));
+        let driver = desk.drive(desk.start_command(form.arg(&state).env(scale, "2")));
+        let at = Spot::Node(&driver.find(Role::CheckBox, "Send newsletter"));
+        driver.send(Operation::Click { at, button: Button::Left, count: 1, modifiers: Modifiers::empty() }, Foreground);
+        until(toolkit, || std::fs::read_to_string(&state).unwrap().contains(r#""newsletter": true"#));
+    }
+}
+
+#[test]
+fn qt_and_chromium_take_chords_in_the_background() {
+    for toolkit in [Toolkit::Qt, Toolkit::Chromium] {
+        let desk = Desk::new();
+        let form = desk.form(toolkit, &["email=old"]);
+        let user = desk.work_elsewhere();
+        let driver = desk.drive(form.pid);
+        desk.output("setxkbmap", &["fr"]);
+        let field = driver.find(Role::TextField, "Email");
+        driver.send(Operation::Key { chord: "ctrl+a".parse().unwrap(), focus: Some(&field) }, Background);
+        driver.send(Operation::Keystrokes("Az1@é 春夏秋冬東西南北上下左右前後内外大中小一二三"), Background);
+        form.assert_changed(json!({"email": "Az1@é 春夏秋冬東西南北上下左右前後内外大中小一二三"}));
+        assert_eq!(desk.focus_and_pointer(), user);
+    }
+}

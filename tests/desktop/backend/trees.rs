@@ -51,7 +51,7 @@ fn a_context_menu_is_a_modal_part_of_its_window() {
             node.role == Role::MenuItem && node.name.to_lowercase().starts_with("select all")
         });
         assert_eq!(driver.windows().len(), 1);
-        driver.send(Operation::Dismiss(&menu), Foreground);
+        driver.send(Operation::Dismiss(&menu), Background);
         until("the menu to close", || driver.nodes(Detail::Showing).iter().all(|node| !node.is(States::MODAL)));
         form.assert_changed(json!({}));
     }
@@ -123,4 +123,66 @@ fn a_sheet_of_two_billion_cells_is_read_and_written() {
     driver.send(Operation::Write { field: &cell("C3"), text: "=B2*2", at: Place::Replace }, Foreground);
     driver.find_by("the result", |node| node.identifier == "C3" && node.name == "84");
     assert!(driver.nodes(Detail::Showing).len() < 3000);
+}
+
+#[test]
+fn a_hostile_tree_is_read_up_to_the_limits_and_says_so() {
+    let desk = Desk::new();
+    let mut app = desk.command(concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/apps/odd_tree.py")).spawn().unwrap();
+    let driver = desk.drive(app.id());
+    let tree = block_on(driver.linux.read(&driver.top(), Detail::Reachable, &deadline())).unwrap();
+    let child = |name| tree.root.children.iter().find(|child| child.name == name).unwrap();
+    assert!(tree.truncated && child("Plain").role == Role::Button);
+    assert!(child("loop").children.is_empty() && child("wide").children.len() < 1000);
+    assert!(child("huge").is(States::CLIPPED));
+    app.kill().unwrap();
+    app.wait().unwrap();
+}
+
+#[test]
+fn rows_join_and_leave_a_selection() {
+    let desk = Desk::new();
+    let picked = desk.home().join("picked");
+    let mut zenity = desk.command("zenity");
+    zenity.args(["--list", "--multiple", "--height=400", "--column=Part", "a", "b", "c", "d"]);
+    let driver = desk.drive(desk.start_command(zenity.stdout(std::fs::File::create(&picked).unwrap())));
+    for part in ["a", "b"] {
+        driver.send(Operation::Select(&row(&driver, part)), Background);
+    }
+    for (part, included) in [("c", true), ("d", true), ("c", false)] {
+        driver.send(Operation::Include { item: &row(&driver, part), included }, Background);
+    }
+    driver.send(Operation::Press(&driver.find(Role::Button, "OK")), Background);
+    until_eq("b|d\n", || std::fs::read_to_string(&picked).unwrap());
+}
+
+#[test]
+fn tabs_switch_in_the_background() {
+    for editor in ["mousepad", "featherpad"] {
+        let desk = Desk::new();
+        let files = ["a.txt", "b.txt"].map(|name| desk.file(name, name).display().to_string());
+        let driver = desk.drive(desk.start(editor, &[&files[0], &files[1]]));
+        desk.work_elsewhere();
+        for name in ["a.txt", "b.txt", "a.txt"] {
+            driver.send(Operation::Select(&driver.find(Role::Tab, name)), Background);
+            desk.until_seen(driver.app.pid, name);
+            driver.find_by(name, |node| node.value.as_deref() == Some(name));
+            assert!(driver.find(Role::Tab, name).is(States::SELECTED), "{editor}");
+        }
+    }
+}
+
+#[test]
+fn a_gtk_4_menu_button_opens_a_modal_popover() {
+    let desk = Desk::new();
+    let driver = desk.drive(desk.start("gnome-calculator", &[]));
+    let user = desk.work_elsewhere();
+    driver.send(Operation::Press(&driver.find(Role::Button, "Basic")), Background);
+    driver.find_by("the popover", |node| node.is(States::MODAL));
+    driver.send(
+        Operation::Press(&driver.find_by("its item", |node| node.role.is_pressable() && node.name == "Advanced")),
+        Background,
+    );
+    desk.until_seen(driver.app.pid, "sin");
+    assert_eq!(desk.focus_and_pointer(), user);
 }

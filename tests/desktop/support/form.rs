@@ -27,7 +27,7 @@ impl Desk {
         let name = format!("form_{toolkit:?}").to_lowercase();
         let file = self.home().join(format!("{name}-{}.json", self.windows().len()));
         let mut command = self.command(format!("{}/fixtures/apps/{name}.py", env!("CARGO_MANIFEST_DIR")));
-        let pid = self.start_command(command.env("PYTHONDONTWRITEBYTECODE", "1").arg(&file).args(initial));
+        let pid = self.start_command(command.arg(&file).args(initial));
         let mut form = Form { pid, file, at_start: Value::Null };
         form.at_start = form.state();
         if matches!(toolkit, Toolkit::Qt | Toolkit::Chromium) {

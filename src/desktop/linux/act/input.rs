@@ -16,6 +16,14 @@ use crate::screen::{Chord, Key, Modifiers, Node, Point, Role, States};
 
 const FOCUSING: Duration = Duration::from_secs(2);
 
+#[derive(Clone, Copy)]
+pub enum Need {
+    Keys,
+    /// Keys for a menu or list that is open.
+    MenuKeys,
+    Pointer,
+}
+
 /// A window, and the way that keys get to it.
 pub struct Channel<'a> {
     display: &'a Display,
@@ -36,14 +44,16 @@ impl Act<'_> {
     }
 
     /// Keys are posted to toolkits that heed that, unless the foreground is allowed anyway.
-    pub(super) async fn channel(&self, needs_pointer: bool) -> Result<Channel<'_>, Halt> {
+    pub(super) async fn channel(&self, need: Need) -> Result<Channel<'_>, Halt> {
         let display = self.display()?;
         let view = self.linux.view(self.window, self.deadline).await?;
         let heeds = view.top.as_ref().is_some_and(|top| matches!(top.toolkit(), Toolkit::Qt | Toolkit::Chromium));
-        let mode = if heeds && !needs_pointer && self.reach == Reach::Background { Mode::Posted } else { Mode::Real };
-        if mode == Mode::Real {
-            self.foreground()?;
-        }
+        let mode = match (self.reach, need) {
+            (Reach::Foreground, _) => Mode::Real,
+            (Reach::Background, Need::Keys | Need::MenuKeys) if heeds => Mode::Posted,
+            (Reach::Background, Need::MenuKeys) => Mode::InMenu,
+            (Reach::Background, _) => return Err(Refusal::NeedsForeground.into()),
+        };
         if let Some(top) = &view.top {
             self.await_buttons(top, false).await?;
         }
@@ -140,7 +150,7 @@ impl Act<'_> {
                 return sending;
             }
         }
-        let channel = self.channel(false).await?;
+        let channel = self.channel(Need::Keys).await?;
         let keys = async {
             if let Some((node, target)) = focus {
                 self.focus(&channel, node, target.editor.as_ref().unwrap_or(&target.element)).await?;
@@ -151,7 +161,7 @@ impl Act<'_> {
     }
 
     pub(super) async fn keystrokes(&self, text: &str) -> Sending {
-        let (channel, text) = (self.channel(false).await?, text.to_owned());
+        let (channel, text) = (self.channel(Need::Keys).await?, text.to_owned());
         self.with_keyboard(&channel, self.with_hands(&channel, move |hands| hands.text(&text))).await
     }
 
@@ -186,7 +196,7 @@ impl Act<'_> {
         spots: [Spot<'_>; N],
         work: impl FnOnce(&mut Hands, [Point; N]) -> Result<(), Halt> + Send + 'static,
     ) -> Sending {
-        let channel = self.channel(true).await?;
+        let channel = self.channel(Need::Pointer).await?;
         let mut points = [Point::default(); N];
         for (point, spot) in points.iter_mut().zip(spots) {
             *point = self.point(&channel.view, spot).await?;

@@ -2,11 +2,12 @@
 
 use atspi::State;
 
+use super::input::{Channel, Need};
 use super::{Act, DEFAULT_ACTIONS, Sending, begun, declined, target, unsupported};
 use crate::desktop::linux::bus::Toolkit;
 use crate::desktop::linux::element::{Element, SELECTION, TABLE, Target};
 use crate::desktop::linux::x11::{Halt, Mode};
-use crate::desktop::{Button, Delivery, Spot};
+use crate::desktop::{Button, Delivery, Refusal, Spot};
 use crate::screen::{Key, Modifiers, Node, Role, States};
 
 const ROUTE: &str = "accessibility selection";
@@ -80,13 +81,14 @@ impl Act<'_> {
     }
 
     pub(super) async fn choose(&self, popup: &Node, option: &Node) -> Sending {
-        let (list, item) = (self.usable(popup).await?, self.usable(option).await?);
+        self.usable(popup).await?;
+        let item = self.usable(option).await?;
         let sending = match item.element.toolkit() {
-            Toolkit::Qt => return self.choose_by_keys(popup, list, item).await,
+            Toolkit::Qt => return self.choose_by_keys(popup, option).await,
             _ => self.do_action(&item.element, &DEFAULT_ACTIONS).await,
         };
         if declined(&sending) {
-            return self.plain_click(option).await;
+            return self.choose_by_keys(popup, option).await;
         }
         // Chromium takes the option and leaves its list open.
         if item.element.toolkit() == Toolkit::Chromium
@@ -103,41 +105,57 @@ impl Act<'_> {
         self.linux.scene(Some(self.window.pid), self.deadline).await.is_ok_and(|scene| !scene.overlays.is_empty())
     }
 
-    /// An item of a Qt pop-up says yes to its action and does nothing. So the list is opened and walked.
-    async fn choose_by_keys(&self, popup: &Node, list: &Target, item: &Target) -> Sending {
-        let channel = self.channel(false).await?;
-        let row = item.seat.as_ref().map_or(0, |seat| seat.row);
+    /// An option does nothing when pressed in Qt, and has no action in GTK 4. So its list is walked by keys.
+    async fn choose_by_keys(&self, popup: &Node, option: &Node) -> Sending {
+        let channel = self.channel(Need::MenuKeys).await?;
         // The arrow keys pass over what cannot be chosen.
-        let above = popup.children.iter().filter(|other| {
-            !other.is(States::DISABLED)
-                && target(other).is_ok_and(|other| other.seat.as_ref().is_some_and(|seat| seat.row < row))
-        });
+        let above = popup
+            .children
+            .iter()
+            .take_while(|other| other.key != option.key)
+            .filter(|other| !other.is(States::DISABLED));
         let keys: Vec<Key> = std::iter::once(Key::Home).chain(above.map(|_| Key::Down)).collect();
-        let walk = async {
-            if !popup.is(States::EXPANDED) {
-                self.do_action(&list.element, &["ShowMenu"]).await?;
-            }
+        let (list, item) = (&target(popup)?.element, &target(option)?.element);
+        let closed = option.is(States::FOLDED);
+        if closed {
+            self.do_action(list, &["ShowMenu"]).await?;
+        }
+        let pick = async {
             if !self.comes_true(|| self.has_overlay()).await {
-                return Ok(Delivery::Unknown(ROUTE));
+                return Err(unsupported("its list is not open"));
             }
-            let pick = async {
-                self.with_hands(&channel, move |hands| keys.into_iter().try_for_each(|key| hands.chord(key.into())))
-                    .await?;
-                let reached = self.comes_true(|| item.element.is(State::Selected)).await;
-                let last = if reached { Key::Return } else { Key::Escape };
-                self.with_hands(&channel, move |hands| hands.chord(last.into())).await
-            };
-            begun(pick.await, ROUTE)
+            self.in_menu(&channel, keys).await?;
+            let reached = self
+                .comes_true(async || {
+                    item.states().await.is_some_and(|states| states.intersects(State::Selected | State::Focused))
+                })
+                .await;
+            begun(self.in_menu(&channel, vec![if reached { Key::Return } else { Key::Escape }]).await, ROUTE)
         };
-        // The open list takes the keys whoever has the focus. Told that it had it, Qt would claim it for real.
-        if channel.mode == Mode::Posted { walk.await } else { self.with_keyboard(&channel, walk).await }
+        if closed { begun(pick.await, ROUTE) } else { pick.await }
+    }
+
+    /// An open list takes the keys whoever has the focus. Told that it had the focus, Qt would claim it for real.
+    async fn in_menu(&self, channel: &Channel<'_>, keys: Vec<Key>) -> Sending {
+        let real = channel.mode == Mode::Real;
+        self.with_hands(channel, move |hands| {
+            if real {
+                hands.take_front()?;
+            }
+            keys.into_iter().try_for_each(|key| hands.chord(key.into()))
+        })
+        .await
     }
 
     pub(super) async fn dismiss(&self, node: &Node) -> Sending {
         // With nothing open, Escape would reach the window and might close it.
-        if let Ok(target) = target(node) {
-            self.states(&target.element).await?;
+        let element = &target(node)?.element;
+        if !self.states(element).await?.intersects(State::Showing | State::Visible) {
+            return Err(Refusal::Gone.into());
         }
-        self.key(Key::Escape.into(), None).await
+        if element.toolkit() == Toolkit::Chromium || !self.has_overlay().await {
+            return self.key(Key::Escape.into(), None).await;
+        }
+        self.in_menu(&self.channel(Need::MenuKeys).await?, vec![Key::Escape]).await
     }
 }

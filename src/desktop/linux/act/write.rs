@@ -1,5 +1,6 @@
 //! Puts text into a field: through accessibility where the toolkit allows that, else by keys.
 
+use super::input::Need;
 use super::{Act, Sending, begun, unsupported};
 use crate::desktop::linux::bus::Toolkit;
 use crate::desktop::linux::element::{EDITABLE_TEXT, Element, TEXT};
@@ -62,7 +63,7 @@ impl Act<'_> {
                 "it takes text only as keys, and a tab or control character would act as a command",
             ));
         }
-        let channel = self.channel(false).await?;
+        let channel = self.channel(Need::Keys).await?;
         let had_caret = field.is(States::FOCUSED);
         let text = text.to_owned();
         let keys = async {
@@ -90,7 +91,7 @@ impl Act<'_> {
         if text.contains(char::is_control) {
             return Err(unsupported("a tab or control character would leave the cell"));
         }
-        let channel = self.channel(true).await?;
+        let channel = self.channel(Need::Pointer).await?;
         let text = text.to_owned();
         let Delivery::Sent(route) = self.plain_click(cell).await? else { return Ok(Delivery::Unknown("real input")) };
         if !self

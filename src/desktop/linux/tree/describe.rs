@@ -40,6 +40,10 @@ impl Reader<'_> {
             Role::Stepper => (node.range, node.value) = tokio::join!(element.range(), element.text()),
             Role::Slider | Role::ScrollBar => node.range = element.range().await,
             Role::Progress if native != Native::Animation => node.range = element.range().await,
+            // Qt 5 marks the current tab only as focused.
+            Role::Tab if toolkit == Toolkit::Qt && node.is(States::FOCUSED) => {
+                node.states = (node.states - States::FOCUSED) | States::SELECTED
+            }
             Role::PopUp => popup_value(node, element).await,
             Role::Cell if toolkit == Toolkit::Gtk3 && node.name.is_empty() => {
                 node.states.set(States::CHECKABLE, element.action(0).await == "toggle");
@@ -124,10 +128,11 @@ async fn prose(node: &mut Node, element: &Element, native: Native) -> Described 
         return Described::default();
     }
     let may_act = chromium && !node.role.is_control() && native != Native::Label;
-    let actions = async { if may_act { element.actions().await } else { Vec::new() } };
-    let (text, actions) = tokio::join!(element.text(), actions);
-    node.states.set(States::CLICKABLE, actions.first().is_some_and(|action| action == "click"));
-    let scrolls = actions.iter().any(|action| action.starts_with("scroll"));
+    let clickable = async { may_act && element.action(0).await == "click" };
+    // Every block has a default action and a context menu. Only scrolling adds to those.
+    let scrolls = async { may_act && native == Native::Section && element.number(ACTION, "NActions").await > Some(2) };
+    let (text, clickable, scrolls) = tokio::join!(element.text(), clickable, scrolls);
+    node.states.set(States::CLICKABLE, clickable);
     node.states.set(States::SCROLLABLE, scrolls);
 
     let text = text.unwrap_or_default();

@@ -192,7 +192,9 @@ impl Walk {
                     }
                 }
                 for (order, (element, seat)) in below.children.list.into_iter().enumerate() {
-                    if self.seen.insert(element.key()) {
+                    if next.len() >= MAX_NODES {
+                        self.truncated = true;
+                    } else if self.seen.insert(element.key()) {
                         next.push(Visit { element, seat, parent: Some(index), order, context: below.context });
                     }
                 }

@@ -30,18 +30,34 @@ pub fn assemble(mut found: Vec<Found>) -> Option<Node> {
 
 fn is_void(node: &Node) -> bool {
     let blank = node.children.is_empty() && node.name.is_empty() && !node.is(States::CLICKABLE | States::SCROLLABLE);
-    blank && (matches!(node.role, Role::Group | Role::Text) || (node.is(States::OFFSCREEN) && !node.role.is_control()))
+    blank
+        && (matches!(node.role, Role::Group | Role::Text)
+            || (node.role == Role::Image && node.help.is_empty())
+            || (node.is(States::OFFSCREEN) && !node.role.is_control()))
 }
 
 fn shape(Found { mut node, native, mut target, in_page, .. }: Found) -> Node {
     let toolkit = target.element.toolkit();
     match node.role {
-        Role::Menu | Role::MenuItem => menu(&mut node, in_page),
+        Role::Menu | Role::MenuItem => menu(&mut node, native, in_page),
         Role::PopUp => popup(&mut node, &mut target, toolkit),
         Role::Table | Role::List => rows(&mut node),
         Role::Cell if toolkit == Toolkit::Gtk3 => merge_renderers(&mut node, &mut target),
         Role::Alert => node.states.set(States::ERROR, is_error(&node)),
         Role::Popover => node.states |= States::MODAL,
+        Role::StatusBar if !node.name.is_empty() && first_text(&node).is_none() => {
+            let message = Node {
+                key: node.key.rotate_left(1),
+                bounds: node.bounds,
+                ..Node::new(Role::Text, take(&mut node.name))
+            };
+            node.children.push(message);
+        }
+        // A page's cell is named after the controls in it, which speak for themselves.
+        Role::Cell | Role::Row if in_page && !node.children.is_empty() && toolkit == Toolkit::Chromium => {
+            node.name.clear()
+        }
+        role if toolkit == Toolkit::Gtk4 && role.is_pressable() => name_after_labels(&mut node),
         Role::ScrollArea if node.children.iter().any(has_travel) => node.states |= States::SCROLLABLE,
         _ => {}
     }
@@ -86,7 +102,7 @@ fn has_travel(bar: &Node) -> bool {
 /// GTK names an error's dialog or bar after its kind, and gives it this icon.
 fn is_error(alert: &Node) -> bool {
     alert.name == "Error"
-        || any(alert, &|node| node.role == Role::Image && (node.name == "Error" || node.name.contains("dialog-error")))
+        || any(alert, &|node| node.role == Role::Image && matches!(node.name.as_str(), "Error" | "dialog-error"))
 }
 
 /// A top-level window that is only a menu, list or tooltip over the real one.
@@ -100,9 +116,8 @@ fn as_popup(mut node: Node) -> Node {
 }
 
 /// Qt and Chromium hang a submenu under an item; GTK makes the two one.
-fn menu(node: &mut Node, in_page: bool) {
-    if let Some(submenu) =
-        node.children.iter_mut().find(|child| child.role == Role::Menu && node.role == Role::MenuItem)
+fn menu(node: &mut Node, native: Native, in_page: bool) {
+    if let Some(submenu) = node.children.iter_mut().find(|child| child.role == Role::Menu && native == Native::MenuItem)
     {
         node.children = take(&mut submenu.children);
         node.role = Role::Menu;
@@ -147,7 +162,10 @@ fn popup(node: &mut Node, target: &mut Target, toolkit: Toolkit) {
         }
         target.editor = entry.handle.get::<Target>().map(|entry| entry.element.clone());
     } else if toolkit == Toolkit::Gtk4 {
-        node.value = rest.iter().find_map(first_text).map(str::to_owned);
+        node.value = rest
+            .iter()
+            .find(|inner| inner.role == Role::Button && !inner.name.is_empty())
+            .map(|face| face.name.clone());
     }
 }
 
@@ -195,6 +213,18 @@ fn pages_beside_tabs(mut tabs: Node) -> Node {
         tabs.children.iter_mut().filter(|tab| tab.role == Role::Tab).flat_map(|tab| take(&mut tab.children)).collect();
     tabs.bounds = span(&tabs.children).or(tabs.bounds);
     group(std::iter::once(tabs).chain(pages).collect())
+}
+
+fn name_after_labels(control: &mut Node) {
+    fn words(node: &Node) -> Vec<&str> {
+        if node.role == Role::Text { vec![&node.name] } else { node.children.iter().flat_map(words).collect() }
+    }
+    if !control.children.iter().any(|child| any(child, &|inner| inner.role.is_control() || inner.is(States::MODAL))) {
+        if control.name.is_empty() {
+            control.name = words(control).join(" ");
+        }
+        control.children.retain(|child| any(child, &|inner| inner.role == Role::Image && !inner.name.is_empty()));
+    }
 }
 
 /// A GTK 4 menu button is a button around the real one and its popover.

@@ -87,18 +87,19 @@ pub fn states(native_states: StateSet, native: Native, role: Role) -> States {
     ];
     let has = |state| native_states.contains(state);
     let mut states: States = PLAIN.iter().filter(|(state, _)| has(*state)).map(|(_, ours)| *ours).collect();
-    let can_disable = role.is_control() || matches!(role, Role::Menu | Role::Row | Role::Cell | Role::Group);
+    let can_disable = role.is_control() || matches!(role, Role::Menu | Role::Row | Role::Cell);
     states.set(States::DISABLED, can_disable && !enabled(native_states));
     states.set(
         States::EDITABLE,
         role.is_input() && (has(State::Editable) || role == Role::Stepper) && !has(State::ReadOnly),
     );
-    if role == Role::ToggleButton && has(State::Pressed) {
+    // GTK 4 calls a toggle button a button.
+    if matches!(role, Role::ToggleButton | Role::Button) && has(State::Pressed) {
         states |= States::CHECKED;
     }
     if matches!(role, Role::MenuItem | Role::Row | Role::Cell | Role::Button) {
         let by_role = matches!(native, Native::CheckMenuItem | Native::RadioMenuItem);
-        states.set(States::CHECKABLE, by_role || has(State::Checkable) || has(State::Checked));
+        states.set(States::CHECKABLE, by_role || has(State::Checkable) || states.contains(States::CHECKED));
     }
     states
 }
@@ -109,6 +110,10 @@ pub fn name(name: &str, role: Role, toolkit: Toolkit) -> String {
         return name.to_owned();
     }
     let name = name.trim();
+    // An icon's file name is no name.
+    if name.ends_with("-symbolic") {
+        return String::new();
+    }
     if toolkit != Toolkit::Gtk4 {
         // Qt appends a menu item's shortcut after a tab.
         return name.split('\t').next().unwrap_or(name).to_owned();
@@ -119,6 +124,10 @@ pub fn name(name: &str, role: Role, toolkit: Toolkit) -> String {
         humps.count() > 0 && name.starts_with(char::is_uppercase) && name.chars().all(|c| c.is_ascii_alphanumeric());
     if camel && (!role.is_pressable() || name.starts_with("Gtk") || name.starts_with("Adw") || name.ends_with("Button"))
     {
+        return String::new();
+    }
+    // Its labels have the right words: without the mark of a mnemonic, and not just "Tab".
+    if role.is_pressable() && (name.contains('_') || role == Role::Tab) {
         return String::new();
     }
     let doubled = name.split_at_checked(name.len() / 2).filter(|(first, rest)| rest.strip_prefix(' ') == Some(first));
@@ -175,6 +184,7 @@ mod tests {
             ("GtkMenuButton", Role::Button, ""),
             ("HistoryView", Role::Group, ""),
             ("YouTube", Role::Button, "YouTube"),
+            ("_Open Open", Role::Button, ""),
             ("7 7", Role::Text, "7 7"),
         ];
         for (given, role, wanted) in cases {

@@ -6,7 +6,7 @@ use super::children::Children;
 use super::{Reader, translate};
 use crate::desktop::Detail;
 use crate::desktop::linux::bus::Toolkit;
-use crate::desktop::linux::element::{Element, Seat, Target};
+use crate::desktop::linux::element::{Element, Seat, Target, enabled};
 use crate::screen::{Node, Point, Rect, Role, States};
 
 /// What an element takes from its ancestors.
@@ -109,6 +109,7 @@ impl Reader<'_> {
         let placed = role != Role::Group || scrolls || context.viewport.is_some() || toolkit == Toolkit::Gtk4;
         let extents = if placed && !inherited.contains(States::FOLDED) { element.extents().await } else { None };
 
+        let away = inherited.intersects(States::FOLDED | States::OFFSCREEN);
         let floats = matches!(role, Role::Menu | Role::Popover);
         if toolkit == Toolkit::Qt && context.parent_role == Role::PopUp && role == Role::List {
             // Qt says that the list is showing even while it is closed.
@@ -116,10 +117,10 @@ impl Reader<'_> {
             if !list.is_some_and(|list| self.overlays.iter().any(|overlay| overlay.contains(list.centre()))) {
                 inherited |= States::FOLDED;
             }
-        } else if visit.seat.is_some() && extents.is_none() && inherited.is_empty() {
+        } else if visit.seat.is_some() && extents.is_none() && !away {
             // GTK 3 says that every cell is showing.
             return Outcome::OutOfView(visit);
-        } else if matches!(toolkit, Toolkit::Gtk4 | Toolkit::Qt) && !floats && inherited.is_empty() {
+        } else if matches!(toolkit, Toolkit::Gtk4 | Toolkit::Qt) && !floats && !away {
             match (extents, context.viewport) {
                 (Some(rect), Some(viewport)) if !rect.overlaps(viewport) => return Outcome::OutOfView(visit),
                 // GTK 4 leaves pages that are not on top visible, but gives them no room.
@@ -143,8 +144,8 @@ impl Reader<'_> {
         below.in_popup |= role == Role::PopUp;
         below.in_page |= native == Native::DocumentWeb;
         below.in_sheet = native == Native::DocumentSpreadsheet || (context.in_sheet && role == Role::Table);
-        if toolkit == Toolkit::Gtk4 {
-            below.inherited |= node.states & States::DISABLED;
+        if toolkit == Toolkit::Gtk4 && !enabled(states) {
+            below.inherited |= States::DISABLED;
         }
         if floats || scrolls {
             below.viewport = extents.filter(|_| scrolls);
@@ -154,6 +155,10 @@ impl Reader<'_> {
         } else {
             self.children(element, &node, states, &below).await
         };
+        // Qt's menus are items until one looks inside them.
+        if toolkit == Toolkit::Qt && role == Role::MenuItem && !children.list.is_empty() {
+            (node.role, node.shortcut) = (Role::Menu, None);
+        }
         visit.context.drift = drift;
         Outcome::Found(visit.found(node, native), Below { children, context: below, scrolls })
     }

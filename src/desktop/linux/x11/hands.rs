@@ -50,6 +50,8 @@ halts! {
 pub enum Mode {
     /// Events addressed to the window. They take nothing from the user, but only Qt and Chromium heed them.
     Posted,
+    /// Real keys, but only while the app's open menu holds the keyboard anyway.
+    InMenu,
     /// The real keyboard and pointer, through XTEST.
     Real,
 }
@@ -84,14 +86,18 @@ impl Hands {
         if self.keymap.held {
             return Err(Refusal::UserActive.into());
         }
-        let has_menu = !self.x.scene(Some(self.pid))?.overlays.is_empty();
+
         // Window managers hold the keyboard for a moment after a click or a chord.
-        let ready = (has_menu && self.keyboard_is_grabbed()?)
+        let ready = self.menu_has_keyboard()?
             || (until(|| Ok(!self.keyboard_is_grabbed()?))? && self.x.activate(self.window)?);
         if !ready {
             return Err(Refusal::Covered("a window or menu that keeps the keyboard".to_owned()).into());
         }
         Ok(self.x.catch_up(self.window)?)
+    }
+
+    fn menu_has_keyboard(&self) -> Reply<bool> {
+        Ok(!self.x.scene(Some(self.pid))?.overlays.is_empty() && self.keyboard_is_grabbed()?)
     }
 
     /// A grab for a window that is not mapped cannot succeed, but how it fails tells.
@@ -152,8 +158,9 @@ impl Hands {
         if self.mode == Mode::Posted {
             return self.post(code, modifiers);
         }
-        if self.sent && self.x.front()?.is_none_or(|front| front.pid != self.pid) && !self.keyboard_is_grabbed()? {
-            return Err(Refusal::UserActive.into());
+        let in_front = self.mode == Mode::Real && self.x.front()?.is_some_and(|front| front.pid == self.pid);
+        if !in_front && !self.menu_has_keyboard()? {
+            return Err(if self.mode == Mode::Real { Refusal::UserActive } else { Refusal::NeedsForeground }.into());
         }
         if self.keymap.caps_lock {
             self.set_caps_lock(false)?;
@@ -197,7 +204,6 @@ impl Hands {
         let code = *spare.get(self.borrowed.len()).ok_or_else(no_key)?;
         self.borrowed.push((code, symbol));
         self.x.connection.change_keyboard_mapping(1, code, 2, &[symbol.raw(); 2])?;
-        self.x.catch_up(self.window)?;
         Ok(code)
     }
 
@@ -332,7 +338,7 @@ impl Drop for Hands {
         if self.sent || !self.borrowed.is_empty() {
             _ = self.give_back();
         }
-        if self.mode == Mode::Real {
+        if self.mode != Mode::Posted {
             if let Some((home, _)) = self.pointer {
                 _ = self.fake(core::MOTION_NOTIFY_EVENT, 0, home);
             }

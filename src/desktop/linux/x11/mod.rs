@@ -214,7 +214,8 @@ impl X {
 
     /// Returns once the window's app has taken every event sent so far. Needs a connection of its own.
     fn catch_up(&self, window: u32) -> Reply<()> {
-        self.listen(EventMask::SUBSTRUCTURE_NOTIFY)?;
+        // Qt addresses its answer differently from the rest.
+        self.listen(EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY)?;
         if !self.send_protocol(window, self.atoms._NET_WM_PING)? {
             std::thread::sleep(UNPINGED);
             return Ok(());
