@@ -160,6 +160,10 @@ fn aim<'a>(seen: &Snapshot, now: &'a Snapshot, action: &Action) -> Result<Elemen
     Ok(element)
 }
 
+fn takes_front(action: &Action) -> bool {
+    matches!(action.gesture, Gesture::App(AppOperation::Activate) | Gesture::Window(WindowOperation::Raise))
+}
+
 /// Whether an action may hand the form's values to the app.
 fn commits(target: Element<'_>, action: &Action) -> bool {
     match action.gesture {
@@ -228,7 +232,30 @@ impl Attempt<'_> {
             route.witness = button.ok_or(stop)?;
             self.send(route.witness, Operation::Press(route.witness.node())).await?;
         }
-        self.confirm(&route, action.text.as_ref().map(|text| text.shown())).await
+        let proof = self.confirm(&route, action.text.as_ref().map(|text| text.shown())).await?;
+        if takes_front(action) {
+            self.await_front().await?;
+        }
+        Ok(proof)
+    }
+
+    /// A window is its app's active one also in the background, so only the desktop can say that it is in front.
+    async fn await_front(&mut self) -> Result<()> {
+        let until = Instant::now() + super::effect::PATIENCE;
+        while self
+            .control
+            .desktop
+            .session(self.deadline)
+            .await?
+            .front
+            .is_some_and(|front| front.pid != self.target.app.pid)
+        {
+            if Instant::now() >= until {
+                return Err(Stop::new(Reason::NoEffect, "It was sent, but another app is still in front."));
+            }
+            self.target.next_cue(until, self.deadline).await?;
+        }
+        Ok(())
     }
 
     /// Sends one operation, in the background if there is a way.
@@ -295,8 +322,7 @@ impl Attempt<'_> {
 
     /// Returns the keyboard to whoever had it, and says so if the app had taken it unasked.
     async fn give_focus_back(&self, action: &Action) -> Option<String> {
-        let asked =
-            matches!(action.gesture, Gesture::App(AppOperation::Activate) | Gesture::Window(WindowOperation::Raise));
+        let asked = takes_front(action);
         let app = &self.target.app;
         let front = self
             .session

@@ -2,6 +2,7 @@
 
 mod acting;
 mod apps;
+mod goals;
 mod input;
 mod reading;
 mod recordings;

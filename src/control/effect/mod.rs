@@ -16,7 +16,7 @@ use self::ambient::{STILLNESS, Worth, spot};
 use super::policy::vocabulary::mentions;
 use super::{Reason, Result, Stop};
 use crate::screen::words::quoted;
-use crate::screen::{Difference, Element, Role, Snapshot};
+use crate::screen::{Difference, Element, Role, Snapshot, States};
 
 /// How long an effect may take to begin.
 pub const PATIENCE: Duration = Duration::from_secs(2);
@@ -118,6 +118,7 @@ impl<'a> Check<'a> {
             );
         }
         let proven = Verdict::Settled(Ok(Proof { exact: false, contained: false }));
+        let worth = |one: &Difference| if self.is_menu_upkeep(*one) { Worth::Nothing } else { worth(one) };
         if differences.iter().any(|one| worth(one) == Worth::Evidence) {
             return proven;
         }
@@ -159,6 +160,22 @@ impl<'a> Check<'a> {
             Some((difference, doubt.as_ref()?.1))
         });
         waiting.min_by_key(|(_, counts_from)| *counts_from)
+    }
+
+    /// An app retitles and refills its closed menus whenever it comes to the front or they are read,
+    /// so there only the chosen item itself is evidence, or one that became usable or unusable.
+    fn is_menu_upkeep(&self, difference: Difference<'_>) -> bool {
+        let in_closed_bar = |item: Element| item.is(States::FOLDED) && item.within(Role::MenuBar).is_some();
+        match difference {
+            Difference::Changed { before, after } => {
+                before != self.target
+                    && before.enabled() == after.enabled()
+                    && in_closed_bar(before)
+                    && in_closed_bar(after)
+            }
+            Difference::Disappeared(item) => item != self.target && in_closed_bar(item),
+            other => other.element().is_some_and(in_closed_bar),
+        }
     }
 
     fn is_writing(&self) -> bool {

@@ -61,8 +61,18 @@ impl Expression {
 
     /// Whether a display that reads `text` shows the result, to the precision that it has.
     pub fn is_shown_by(&self, text: &str) -> bool {
-        let bare: String =
-            text.chars().filter(|c| !c.is_whitespace() && !matches!(c, '\'' | '’' | '\u{200e}' | '\u{200f}')).collect();
+        let is_gap = |c: char| c.is_whitespace() || matches!(c, '\'' | '’' | '\u{200e}' | '\u{200f}');
+        // A gap inside a whole number groups thousands. Anywhere else it parts two numbers: "2 10" is not 210.
+        let whole = text.split(['.', ',']).next().unwrap_or_default();
+        let groups: Vec<&str> = whole.split(is_gap).filter(|group| !group.is_empty()).collect();
+        let parted = |pair: &[&str]| {
+            pair[0].ends_with(|c: char| c.is_ascii_digit())
+                && !matches!(pair[1].chars().take_while(char::is_ascii_digit).count(), 0 | 3)
+        };
+        if groups.windows(2).any(parted) {
+            return false;
+        }
+        let bare: String = text.chars().filter(|c| !is_gap(*c)).collect();
         let bare = bare.replace('−', "-").replace("×10", "e").replace('⁻', "-");
         let bare: String = bare
             .chars()
@@ -197,6 +207,6 @@ mod tests {
         assert!(shows("7781*2", "15,562") && shows("7781*2", "15 562") && shows("7-19", "−12"));
         assert!(shows("2/3", "0,666666667") && shows("0.1+0.2", "0.3") && shows("10^20", "1×10²⁰"));
         assert!(!shows("2/3", "1") && !shows("7781*2", "1562") && !shows("5*3", "1.5") && !shows("12*7", "12×7"));
-        assert!(!shows("1234567*10", "12345671"));
+        assert!(!shows("1234567*10", "12345671") && !shows("30*7", "2 10"));
     }
 }

@@ -34,7 +34,7 @@ pub(super) async fn capture(link: &Link, holder: &Holder, window: &Window) -> Re
         return Err(holder.lacks(Grant::ScreenRecording));
     }
     if window.minimized {
-        return Err(failed("it is minimized"));
+        return Err(failed("it is minimized or hidden"));
     }
     let number = u32::try_from(window.id).map_err(|_| failed("the window server does not list it"))?;
     let folder = tempfile::tempdir().map_err(failed)?;

@@ -10,10 +10,11 @@ const SMALLEST: i32 = 40;
 /// Marks an id that is not the window server's, whose numbers have 32 bits.
 const MADE_UP: u64 = 1 << 52;
 
+const APP: &[&str] = &["AXWindows", "AXFocusedWindow", "AXMainWindow", "AXHidden"];
 const WINDOW: &[&str] = &["AXRole", "AXSubrole", "AXTitle", "AXPosition", "AXSize", "AXModal", "AXMinimized"];
 
 pub(super) async fn list(link: &Link, pid: u32) -> Answer<Vec<Window>> {
-    let app = link.facts(&link.system.application(pid), &["AXWindows", "AXFocusedWindow", "AXMainWindow"]).await?;
+    let app = link.facts(&link.system.application(pid), APP).await?;
     let mut elements = app.elements("AXWindows").to_vec();
     // `AXWindows` leaves out what is on another Space.
     let preferred: Vec<_> = ["AXFocusedWindow", "AXMainWindow"].iter().filter_map(|name| app.element(name)).collect();
@@ -32,6 +33,8 @@ pub(super) async fn list(link: &Link, pid: u32) -> Answer<Vec<Window>> {
     if let Some(active) = active {
         windows[active].active = true;
     }
+    // A hidden app's windows are as far out of sight as minimized ones, and come back the same way.
+    windows.iter_mut().for_each(|window| window.minimized |= app.is("AXHidden"));
     Ok(windows)
 }
 

@@ -31,6 +31,9 @@ impl Sim {
             std::thread::sleep(timeout);
             return Err(AxError::CANNOT_COMPLETE);
         }
+        if world[id].dies_when_asked == Some(what) {
+            world.remove(id);
+        }
         if world[id].orphaned {
             return Err(AxError::CANNOT_COMPLETE);
         }

@@ -56,6 +56,7 @@ pub struct Thing {
     pub settable: Vec<String>,
     pub children: Vec<Id>,
     pub dead: bool,
+    pub dies_when_asked: Option<&'static str>,
     /// Fails every batch, as elements of some toolkits do.
     pub no_batches: bool,
     /// Drawn by another process, which has gone.

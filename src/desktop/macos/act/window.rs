@@ -9,6 +9,9 @@ use crate::screen::Rect;
 impl Act<'_> {
     pub(super) async fn on_window(&self, operation: WindowOperation) -> Step {
         let window = self.link.facts(self.window, &["AXMinimized", "AXFullScreen", "AXCloseButton"]).await?;
+        if operation == WindowOperation::Restore && self.link.get(&self.app(), "AXHidden").await?.flag() == Some(true) {
+            self.send_value(&self.app(), "AXHidden", Value::Flag(false)).await?;
+        }
         match operation {
             WindowOperation::Place(bounds) => self.place(bounds).await,
             WindowOperation::Minimize => self.switch("AXMinimized", true, "it cannot be minimized").await,
