@@ -2,3 +2,11 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod effects;
+mod goal_loop;
+mod jev_client;
+mod llm;
+mod policy;
+mod properties;
+mod scene;
+mod snapshots;
