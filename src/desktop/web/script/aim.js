@@ -107,7 +107,7 @@ async function appears(key, milliseconds) {
 
 function scrollPage(key, across, down) {
   const scrolls = element => element instanceof Element && overflows(element) && /auto|scroll/.test(getComputedStyle(element).overflow);
-  const area = [...lineage(nodeFor(key))].find(at => at !== document.documentElement && scrolls(at)) ?? document.scrollingElement;
+  const area = [...lineage(nodeFor(key))].find(at => at !== document.documentElement && scrolls(at)) ?? scroller();
   area.scrollBy({ left: across * area.clientWidth * 0.85, top: down * area.clientHeight * 0.85, behavior: 'instant' });
 }
 

@@ -103,6 +103,13 @@ function scrollExtent(element, box) {
 const overflows = element =>
   element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1;
 
+const scroller = () => document.scrollingElement ?? document.documentElement;
+
+function scrollRange(element) {
+  const max = element.scrollHeight - element.clientHeight;
+  return max > 1 && { value: Math.round(Math.abs(element.scrollTop)), min: 0, max };
+}
+
 /** Narrows a clip, {view, reach}: what shows now, and what scrolling could show. */
 function clipInside(element, style, box, clip) {
   const overflow = style.overflow;

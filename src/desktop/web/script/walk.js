@@ -230,13 +230,14 @@ function flatten(node, depth, list) {
   }
   list.push([depth, flat]);
   for (const child of children) flatten(child, depth + 1, list);
+  const range = states.includes('SCROLLABLE') && scrollRange(source === document ? scroller() : source);
+  if (range) list.push([depth + 1, { role: 'scroll_bar', key: flat.key, range }]);
   return list;
 }
 
 
 function read({ reachable, place, maxNodes, maxDepth }) {
   const page = document.documentElement;
-  const scroller = document.scrollingElement ?? page;
   const view = place ? meet(place.view, viewport()) : viewport();
   observe(document);
   floating ??= new Set([...document.querySelectorAll(FLOATS)].flatMap(element => [...lineage(element)]));
@@ -255,8 +256,8 @@ function read({ reachable, place, maxNodes, maxDepth }) {
     root.name = document.title;
     if (document.readyState !== 'complete') root.states.push('BUSY');
     if (page) {
-      if (overflows(scroller)) root.states.push('SCROLLABLE');
-      const clip = { view, reach: scrollExtent(scroller, viewport()) };
+      if (overflows(scroller())) root.states.push('SCROLLABLE');
+      const clip = { view, reach: scrollExtent(scroller(), viewport()) };
       addElement(page, { clip, anchor: clip, opacity: 1, backdrop: pageBackdrop(), cursor: 'auto', depth: 0 }, root.children);
       pass.popUps.forEach(popUp => gatherOptions(popUp, root));
     }
