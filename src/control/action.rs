@@ -130,6 +130,8 @@ pub enum Source {
     Supplied { template: String, secret: bool },
     /// Copied from an element.
     Screen { app: String, element: Fingerprint },
+    /// Worked out for this one screen, as a word of a text or a count is. It must not be entered on another day.
+    Derived,
 }
 
 impl Text {
@@ -200,6 +202,9 @@ impl Action {
             }
             Gesture::Drag { to: Some(Destination::Element(to)), .. } => {
                 format!("{} to {}", describe(self.target), describe(*to))
+            }
+            Gesture::Drag { to: Some(Destination::By { dx, dy }), .. } => {
+                format!("{} by {dx},{dy}", describe(self.target))
             }
             Gesture::OpenApp(name) => format!("app {}", quoted(name)),
             Gesture::SwitchWindow(id) => {

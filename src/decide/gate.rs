@@ -1,7 +1,7 @@
 //! The gate: a decision is as sure as its weakest answer, and below the bar nothing is done.
 
 use super::{Choice, Judgement, Ranking, Scored};
-use crate::control::{Action, Destination, Gesture, Reason, Rival, Stop, Verb};
+use crate::control::{Action, Gesture, Reason, Rival, Stop, Verb};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Gate {
@@ -134,7 +134,7 @@ impl Gate {
                     judgement.destination.rivals("drop"),
                 ));
             };
-            (*to, p) = (Some(Destination::Element(*landing)), p.min(*landing_p));
+            (*to, p) = (Some(*landing), p.min(*landing_p));
         }
         if let Some((_, objection)) = judgement.objections.iter().find(|(p, _)| choice.risky && self.is_yes(*p)) {
             return Err(unsure(

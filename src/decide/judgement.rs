@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::control::{Action, Candidate, Gesture, Rival, Stop, Text, Verb};
-use crate::screen::{Id, Role, digest};
+use crate::control::{Action, Candidate, Destination, Gesture, Rival, Stop, Text, Verb};
+use crate::screen::{Role, digest};
 
 /// One answer to a choice. `None` is "none of these", or for the verb, "done".
 #[derive(Debug, Clone)]
@@ -86,7 +86,7 @@ pub struct Judgement {
     pub verbs: Ranking<Verb>,
     pub picks: BTreeMap<Verb, Pick>,
     pub text: Ranking<Text>,
-    pub destination: Ranking<Id>,
+    pub destination: Ranking<Destination>,
     /// Reasons to hold back an irreversible step, each with its probability.
     pub objections: Vec<(f64, String)>,
     /// The decider has no answers, and says why.

@@ -16,7 +16,7 @@ pub use wording::{Instruction, Values};
 
 use crate::control::{Action, ActionStatus, Permit, Result, Text};
 use crate::deadline::Deadline;
-use crate::screen::Snapshot;
+use crate::screen::{Role, Snapshot};
 
 #[async_trait]
 pub trait Decider: Send + Sync {
@@ -145,8 +145,10 @@ pub struct Sighting {
 impl Sighting {
     /// The values and short texts that a snapshot shows: fields first.
     pub fn all(snapshot: &Snapshot) -> Vec<Self> {
-        let mut holders: Vec<_> =
-            snapshot.elements().filter(|element| element.showing() && element.checked().is_none()).collect();
+        let mut holders: Vec<_> = snapshot
+            .elements()
+            .filter(|element| element.showing() && element.checked().is_none() && element.role != Role::ScrollBar)
+            .collect();
         holders.sort_by_key(|element| !element.role.is_input());
         let sightings = holders.into_iter().filter_map(|element| {
             let value = element

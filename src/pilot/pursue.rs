@@ -5,19 +5,28 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{Event, Intent, Pilot, Step, progress};
-use crate::control::{ActionStatus, Gesture, Reason, Report, Result, Sent, Source, Stop, is_working};
+use crate::control::{Action, ActionStatus, Gesture, Reason, Report, Result, Sent, Source, Stop, is_working};
 use crate::decide::literal::plain_meaning;
 use crate::decide::{Decision, Deed, Judgement, Verdict};
 use crate::screen::words::quoted;
-use crate::screen::{Difference, Role, Snapshot};
+use crate::screen::{Difference, Role, Snapshot, States};
 
 /// Before giving up on a screen, how long it gets to change: if it says that it is loading, if it has just
 /// been acted on, and otherwise.
 const GRACE_WHEN_LOADING: Duration = Duration::from_secs(10);
 const GRACE_AFTER_ACTION: Duration = Duration::from_millis(1200);
 const GRACE: Duration = Duration::from_millis(300);
+/// Fields wait for a pause in the typing before they look for suggestions.
+const TIME_TO_SUGGEST: Duration = Duration::from_millis(700);
 /// How often one instruction may be decided again because the screen changed.
 const MOST_RETRIES: u32 = 3;
+
+/// Whether text went into a field that offers suggestions, and none have come yet.
+fn awaits_suggestions(report: &Report, action: &Action) -> bool {
+    let suggests =
+        report.after.get(action.target).is_some_and(|field| field.role.is_field() && field.is(States::EXPANDABLE));
+    suggests && matches!(action.gesture, Gesture::Write(_)) && report.effect.as_ref().is_ok_and(|proof| proof.contained)
+}
 
 impl Pilot<'_> {
     pub(super) async fn pursue(&mut self) -> Result<()> {
@@ -218,6 +227,10 @@ impl Pilot<'_> {
         match &report.effect {
             Err(stop) if stop.reason != Reason::NoEffect => {
                 return Err(self.last_failure.clone().unwrap_or_else(|| stop.clone()));
+            }
+            Ok(_) if awaits_suggestions(&report, action) => {
+                self.wait_for(TIME_TO_SUGGEST, |now| !report.after.diff(now).is_empty()).await?;
+                self.settle().await?;
             }
             Ok(proof) if !proof.exact => self.settle().await?,
             _ => {}

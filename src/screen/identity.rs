@@ -151,15 +151,16 @@ fn row_text(row: Element<'_>) -> String {
     if row.label().is_empty() { inner_text(row) } else { row.label().to_owned() }
 }
 
-/// Groups of indexes with one fingerprint. What is out of view never makes a twin of what is showing,
-/// or an id would depend on how much was read.
+/// Groups of indexes with one fingerprint. What is folded away never makes a twin of what is not, since some
+/// toolkits list it only at times. What is scrolled away does, or scrolling would change ids.
 fn look_alikes(snapshot: &Snapshot, prints: &[u64]) -> Vec<Vec<usize>> {
     let mut groups: HashMap<u64, Vec<usize>> = HashMap::new();
     for (index, &print) in prints.iter().enumerate() {
         groups.entry(print).or_default().push(index);
     }
     let split = groups.into_values().filter(|group| group.len() > 1).flat_map(|group| {
-        let (showing, hidden): (Vec<_>, Vec<_>) = group.iter().partition(|&&index| snapshot.at(index).showing());
+        let (showing, hidden): (Vec<_>, Vec<_>) =
+            group.iter().partition(|&&index| !snapshot.at(index).is(super::States::FOLDED));
         [(showing.len() > 1).then_some(showing), (!hidden.is_empty()).then_some(hidden)]
     });
     split.flatten().collect()
@@ -171,10 +172,12 @@ fn surroundings(element: Element<'_>, rivals: [Option<usize>; 2]) -> String {
     let snapshot = element.snapshot;
     let alone = |above: &Element| !rivals.iter().flatten().any(|&rival| above.holds(snapshot.at(rival)));
     let own = element.ancestors().take_while(alone).last();
-    let mut texts: Vec<&str> = own.into_iter().flat_map(Element::statements).take(4).collect();
+    let said = |inner: &Element| inner.is_statement() && !inner.is(super::States::FOLDED) && *inner != element;
+    let mut texts: Vec<&str> =
+        own.into_iter().flat_map(Element::subtree).filter(said).map(Element::text).take(4).collect();
     if texts.is_empty() {
         let between = rivals[0].map_or(0, |rival| rival + 1)..rivals[1].unwrap_or(snapshot.entries.len());
-        let near = between.map(|index| snapshot.at(index)).filter(|text| text.is_statement());
+        let near = between.map(|index| snapshot.at(index)).filter(said);
         let on_its_line = |text: &Element| {
             let lines = text.bounds.zip(element.bounds);
             lines.is_some_and(|(text, own)| (own.y..own.bottom()).contains(&text.centre().y))

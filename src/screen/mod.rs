@@ -1,5 +1,6 @@
 //! Plain data about what is on screen. Nothing here does I/O.
 
+mod colours;
 mod diff;
 mod geometry;
 mod identity;
@@ -11,6 +12,7 @@ mod snapshot;
 mod window;
 pub mod words;
 
+pub use colours::colour_code;
 pub use diff::Difference;
 pub use geometry::{Point, Rect};
 pub use identity::{Fingerprint, Id, NotAnId, Twin, digest};

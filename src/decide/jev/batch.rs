@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::derived;
 use super::describe::{Describer, Relevance, option_name, slug};
 use super::offer::Offer;
 use super::prompts::PROMPTS;
 use super::state::State;
 use super::wire::{Description, Question, Questions, Reply, estimate_tokens};
-use crate::control::{Candidate, Result, Text, Verb, candidates, destinations, risk};
+use crate::control::{Candidate, Destination, Result, Text, Verb, candidates, destinations, risk};
 use crate::decide::wording::spans;
 use crate::decide::{Answers, Choice, Instruction, Judgement, Pick, Sighting, Situation};
 use crate::screen::words::{quoted, shorten};
@@ -21,6 +22,14 @@ const TARGET_TOKENS: usize = 40_000;
 const LOOK_AHEAD_TOKENS: usize = 24_000;
 const MOST_PARTS: usize = 4;
 const MOST_SIGHTINGS: usize = 40;
+const MOST_TEXTS: usize = 200;
+/// Where a drag without a landing place may go, in points, and the words that put each way on offer.
+const WAYS: [(&str, &str, i32, i32); 4] = [
+    ("left", "left,narrower,width,resize", -20, 0),
+    ("right", "right,wider,width,resize", 20, 0),
+    ("up", "up,upward,upwards,shorter,height,resize", 0, -20),
+    ("down", "down,downward,downwards,taller,height,resize", 0, 20),
+];
 
 /// The verbs for which a look-ahead answer can still be valid after other actions.
 const LOOK_AHEAD_VERBS: [Verb; 10] = [
@@ -58,7 +67,7 @@ struct Section {
     verbs: Offer<Verb>,
     targets: BTreeMap<Verb, Offer<Choice>>,
     text: Option<Offer<Text>>,
-    destination: Option<Offer<Id>>,
+    destination: Option<Offer<Destination>>,
     compound: bool,
     guarded: bool,
 }
@@ -286,17 +295,25 @@ impl<'a> Builder<'a> {
         offer
     }
 
-    fn destinations(&mut self, id: String, instruction: &Instruction) -> Offer<Id> {
+    fn destinations(&mut self, id: String, instruction: &Instruction) -> Offer<Destination> {
         let all: Vec<Element> = destinations(self.situation.snapshot).collect();
         let mut offer = Offer::new(id);
-        for element in self.fit(&all, instruction, QUESTION_TOKENS / 2)[0].iter().map(|&at| all[at]) {
+        for element in self.fit(&all, instruction, QUESTION_TOKENS / 2)[0]
+            .iter()
+            .take(self.limits.options.saturating_sub(WAYS.len() + 1))
+            .map(|&at| all[at])
+        {
             let name = format!("{}_{}", slug(element.label()), slug(element.role.noun()));
             offer.add(
                 &name,
-                Some(element.id()),
+                Some(Destination::Element(element.id())),
                 Description::Words(self.describer.element(element)),
                 element.describe(),
             );
+        }
+        for (way, _, dx, dy) in WAYS.into_iter().filter(|(_, words, ..)| instruction.says(words)) {
+            let label = PROMPTS.nudge.replace("{way}", way);
+            offer.add(way, Some(Destination::By { dx, dy }), Description::Words(label.clone()), label);
         }
         offer.add_none(&PROMPTS.none_target);
         offer
@@ -323,10 +340,15 @@ impl<'a> Builder<'a> {
             seen.splice(0..0, remembered.iter().cloned());
             texts.extend(seen.into_iter().take(MOST_SIGHTINGS).map(|seen| (seen.text, seen.place)));
         }
+        if from_screen {
+            // First, so that a word of the screen keeps its position even if the instruction has the same word.
+            texts.splice(0..0, derived::words_on_screen(instruction, snapshot));
+            texts.extend(derived::worked_out(instruction, values, snapshot));
+        }
         let mut offer = Offer::new(id);
         let mut listed: Vec<&str> = Vec::new();
         for (text, from) in &texts {
-            if !listed.contains(&text.shown()) && listed.len() + 1 < self.limits.options.min(120) {
+            if !listed.contains(&text.shown()) && listed.len() + 1 < self.limits.options.min(MOST_TEXTS) {
                 listed.push(text.shown());
                 let name = if text.shown().is_empty() { "empty".to_owned() } else { slug(text.shown()) };
                 let description = Description::Text { text: shorten(text.shown(), 240), from: from.clone() };

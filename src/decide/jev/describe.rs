@@ -1,17 +1,22 @@
 //! Elements in words for Jev, with the facts that it is bad at working out, and how much each matters.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::control::{Candidate, Gesture};
 use crate::screen::words::{identifier_words, quoted, shorten, symbol, words};
-use crate::screen::{Element, Role, Snapshot, States, digest};
+use crate::screen::{Element, Point, Range, Role, Snapshot, States, digest};
 
 const ORDER_WORDS: &str = "first,second,third,fourth,fifth,sixth,seventh,eighth,ninth,tenth,last,top,bottom,topmost,1st,2nd,3rd,4th,5th,6th,7th,8th,9th,10th";
+
+/// How many siblings are searched for a look-alike.
+const NEAR: usize = 50;
 
 pub struct Describer<'a> {
     snapshot: &'a Snapshot,
     /// Each element's place among those of its role, and how many there are. Rows count within their list.
     ordinals: HashMap<usize, (usize, usize)>,
+    /// Row and column, for the cells of a board or grid.
+    cells: HashMap<usize, String>,
     /// An instruction counts things, so every control gets its ordinal.
     counting: bool,
 }
@@ -33,7 +38,12 @@ impl<'a> Describer<'a> {
             }
             ordinals.extend(group.iter().enumerate().map(|(at, element)| (element.order(), (at + 1, group.len()))));
         }
-        Self { snapshot, ordinals, counting: crate::control::mentions(instructions, ORDER_WORDS) }
+        Self {
+            snapshot,
+            ordinals,
+            cells: grid_cells(snapshot),
+            counting: crate::control::mentions(instructions, ORDER_WORDS),
+        }
     }
 
     /// Label, role, value and place, on one line.
@@ -73,7 +83,14 @@ impl<'a> Describer<'a> {
         if let Some(hint) = element.names().skip(1).find(adds_to_label).filter(|_| element.role != Role::MenuItem) {
             add(true, &format!("hint {}", quoted(&shorten(hint, 60))));
         }
-        let cryptic = !element.label().contains(char::is_alphanumeric);
+        let cell = self.cells.get(&element.order());
+        add(cell.is_some(), cell.map_or("", String::as_str));
+        add(element.is(States::SCROLLABLE), scroll_position(element));
+        let alike = |other: Element| other != element && other.role == element.role && other.label() == element.label();
+        let is_one_of_many = element.role == Role::Image
+            && element.context().is_empty()
+            && element.parent().is_some_and(|parent| parent.children().take(NEAR).any(alike));
+        let cryptic = is_one_of_many || !element.label().contains(char::is_alphanumeric);
         add(
             cryptic && symbol(element.label()).is_none() && !element.identifier.is_empty(),
             &format!("id {}", quoted(&element.identifier)),
@@ -105,6 +122,39 @@ impl<'a> Describer<'a> {
             _ => self.element(candidate.element),
         }
     }
+}
+
+fn scroll_position(area: Element<'_>) -> &'static str {
+    match area.children().find(|bar| bar.role == Role::ScrollBar).and_then(|bar| bar.range) {
+        Some(Range { value, min: Some(min), .. }) if value <= min => "scrolls, now at the start",
+        Some(Range { value, max: Some(max), .. }) if value + 1.0 >= max => "scrolls, now at the end",
+        _ => "scrolls",
+    }
+}
+
+/// Things of one size that fill the rows and columns of a grid, where their place is what tells them apart.
+fn grid_cells(snapshot: &Snapshot) -> HashMap<usize, String> {
+    let mut alike: HashMap<(i32, i32), Vec<(usize, Point)>> = HashMap::new();
+    for element in snapshot.elements().filter(|element| element.showing()) {
+        let tile = element.is(States::DRAGGABLE) || (element.role == Role::Image && element.is(States::CLICKABLE));
+        let blank = element.role.is_control() && element.label().is_empty();
+        if let Some(bounds) = element.bounds.filter(|_| tile || blank) {
+            alike.entry((bounds.width, bounds.height)).or_default().push((element.order(), bounds.centre()));
+        }
+    }
+    let mut cells = HashMap::new();
+    for group in alike.into_values() {
+        let lines =
+            |along: fn(Point) -> i32| Vec::from_iter(group.iter().map(|(_, at)| along(*at)).collect::<BTreeSet<_>>());
+        let (rows, columns) = (lines(|at| at.y), lines(|at| at.x));
+        if rows.len() > 1 && columns.len() > 1 && rows.len() * columns.len() == group.len() {
+            let rank =
+                |lines: &[i32], at: i32| format!("{} of {}", lines.partition_point(|line| *line <= at), lines.len());
+            let place = |at: Point| format!("grid row {} and column {}", rank(&rows, at.y), rank(&columns, at.x));
+            cells.extend(group.iter().map(|&(order, at)| (order, place(at))));
+        }
+    }
+    cells
 }
 
 /// A short name made of a text's words. The model reads it, so it should mean something.

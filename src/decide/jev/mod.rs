@@ -2,6 +2,7 @@
 
 mod batch;
 mod client;
+mod derived;
 mod describe;
 mod failure;
 mod offer;

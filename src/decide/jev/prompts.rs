@@ -26,11 +26,22 @@ pub struct Prompts {
     pub compound_step: String,
     pub app: String,
     pub app_fits: String,
+    pub nudge: String,
     pub none_target: String,
     pub none_text: String,
+    pub derived: Origins,
     pub state: StateNotes,
     pub guards: Vec<Guard>,
     pub verbs: HashMap<String, String>,
+}
+
+#[derive(Deserialize)]
+pub struct Origins {
+    pub word: String,
+    pub sum: String,
+    pub case: String,
+    pub colour: String,
+    pub number: String,
 }
 
 #[derive(Deserialize)]

@@ -155,7 +155,7 @@ fn line(element: Element<'_>, describer: &Describer) -> Option<String> {
             Some(describer.element(element))
         }
         _ if acts => Some(describer.element(element)),
-        _ if element.is(States::SCROLLABLE) => Some(format!("{}, scrolls", element.describe())),
+        _ if element.is(States::SCROLLABLE) => Some(describer.element(element)),
         _ if element.is_statement() && element.within(Role::Row).is_none() => {
             Some(format!("{} {:?}", element.role.noun(), shorten(&one_line(element.text()), 600)))
         }

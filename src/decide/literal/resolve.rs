@@ -15,6 +15,7 @@ const DESCRIBING_START: &str = "a|an|the|my|your|his|her|their|our|its|some|any|
     today|today's|tomorrow|yesterday|blank|empty|nothing|default|match|uppercase|lowercase|be|all";
 const DESCRIBING: &str = "twice|times|again|same|when|while|before|after|but|then|because|only|random|backwards|reversed|uppercase|lowercase|\
     capitals|caps|too|field|box|button|later";
+const POINTING: &str = "of|for|from|in|on|at|under|below|above|beside|next|shown|displayed|which|you";
 /// What a bare command may be said of.
 const OBJECTS: &str = "it|the|this|my|file|document|form|changes|dialog|that";
 
@@ -68,6 +69,7 @@ impl<'a> Resolver<'a> {
     /// The text that `tokens` are, unless they only describe it.
     fn text(&self, tokens: &[Token]) -> Option<Text> {
         let introduced = ["the word|words|text|value|number|line|string|phrase|name|sentence", "exactly|:"];
+        let whole = tokens.len();
         let tokens = introduced.iter().fold(tokens, |tokens, intro| {
             &tokens[starts_with(tokens, intro).filter(|&length| length < tokens.len()).unwrap_or(0)..]
         });
@@ -92,6 +94,8 @@ impl<'a> Resolver<'a> {
         let source = self.instruction.source(tokens);
         // "The Hague" is a name; "the total" is a reference.
         let describes = tokens.first()?.is(DESCRIBING_START) && !source.starts_with(char::is_uppercase);
+        // So are "the text below" and "the value of Total".
+        let describes = describes || (tokens.len() < whole && tokens[0].is(POINTING));
         (!describes && !goes_on && !tokens.iter().any(|token| is_quoted(token) || is_doubtful(token)))
             .then(|| self.values.text(&source.replace("\\n", "\n")))
     }

@@ -1,27 +1,6 @@
-//! Dates, times and colours as people write them, in the forms that HTML inputs take.
+//! Dates and times as people write them, in the forms that HTML inputs take.
 
 use jiff::civil::{Date, Time};
-
-const COLOURS: [(&str, &str); 18] = [
-    ("black", "000000"),
-    ("white", "ffffff"),
-    ("gray", "808080"),
-    ("grey", "808080"),
-    ("silver", "c0c0c0"),
-    ("red", "ff0000"),
-    ("maroon", "800000"),
-    ("orange", "ffa500"),
-    ("yellow", "ffff00"),
-    ("olive", "808000"),
-    ("lime", "00ff00"),
-    ("green", "008000"),
-    ("cyan", "00ffff"),
-    ("teal", "008080"),
-    ("blue", "0000ff"),
-    ("navy", "000080"),
-    ("magenta", "ff00ff"),
-    ("purple", "800080"),
-];
 
 /// Lower-case words and numbers, one space apart, without "st", "nd", "rd", "th" and "of".
 fn plain(text: &str) -> String {
@@ -63,18 +42,6 @@ pub fn date_and_time(text: &str, day_first: bool) -> Option<String> {
         .find_map(|(at, _)| Some(format!("{}T{}", date(&text[..at], day_first)?, time(&text[at + 1..])?)))
 }
 
-pub fn colour(text: &str) -> Option<String> {
-    let lower = text.trim().to_lowercase();
-    let named = COLOURS.iter().find(|(name, _)| *name == lower).map(|(_, digits)| *digits);
-    let digits = named.unwrap_or(lower.trim_start_matches('#'));
-    match digits.len() {
-        _ if !digits.chars().all(|c| c.is_ascii_hexdigit()) => None,
-        3 => Some(digits.chars().fold("#".to_owned(), |all, c| format!("{all}{c}{c}"))),
-        6 => Some(format!("#{digits}")),
-        _ => None,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -94,7 +61,7 @@ mod tests {
     }
 
     #[test]
-    fn times_and_colours_are_too() {
+    fn times_are_too() {
         for (written, value) in
             [("2:05 PM", "14:05"), ("12:30 a.m.", "00:30"), ("9am", "09:00"), ("23:59:10", "23:59:10")]
         {
@@ -103,9 +70,5 @@ mod tests {
         assert_eq!(time("25:00"), None);
         assert_eq!(date_and_time("March 4, 2027 at 2:05 PM", false).as_deref(), Some("2027-03-04T14:05"));
         assert_eq!(date_and_time("2027-03-04T14:05", false).as_deref(), Some("2027-03-04T14:05"));
-        assert_eq!(
-            [colour("Teal"), colour("#F80"), colour("dusk")],
-            [Some("#008080".into()), Some("#ff8800".into()), None]
-        );
     }
 }

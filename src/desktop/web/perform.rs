@@ -10,7 +10,7 @@ use super::world::{Element, World};
 use super::{formats, keyboard};
 use crate::deadline::Deadline;
 use crate::desktop::{Button, Delivery, Direction, Operation, Place, Refusal, Spot};
-use crate::screen::{Chord, Key, Modifiers, Node, States};
+use crate::screen::{Chord, Key, Modifiers, Node, States, colour_code};
 
 pub const ROUTE: &str = "devtools";
 /// How long a scripted pop-up may take to show its options.
@@ -179,7 +179,7 @@ async fn pick(gesture: &Gesture<'_>, field: &Element, kind: Kind, text: &str) ->
         Kind::Time => (formats::time(text), "a time such as 14:05"),
         Kind::DatetimeLocal => (formats::date_and_time(text, day_first), "a date and time such as 2027-03-04 14:05"),
         Kind::Month => (formats::month(text), "a month such as March 2027"),
-        Kind::Color => (formats::colour(text), "a colour such as #ff8800"),
+        Kind::Color => (colour_code(text), "a colour such as #ff8800"),
         Kind::Range => (text.trim().parse().ok().map(|number: f64| number.to_string()), "a number"),
         _ => (Some(text.trim().to_uppercase()), ""),
     };

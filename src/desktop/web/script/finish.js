@@ -28,6 +28,7 @@ function finish(node, element, scope, habits) {
   }
   if (isTarget(node) && node.role === 'group' && children.length && !wordsOf(children) && !holdsTarget(node)) {
     node.name ||= node.help || developerName(element);
+    if (node.help) node.children = [];
   }
   // A control already carries the words of its label, and a menu needs no rows around its items.
   if (tagOf(element) === 'label' && element.control && isRendered(element.control) && wordsOf(children).length < MAX_UNSEEN_CHARS) {

@@ -26,6 +26,8 @@ const INPUTS = new Set([...FIELDS, 'pop_up', 'slider', 'stepper']);
 /** Inputs that the browser edits with a picker of its own, and what each takes. */
 const PICKED = { date: 'date', time: 'time', 'datetime-local': 'date and time', month: 'month', week: 'week', color: 'colour' };
 
+const SUGGESTING = '[role=combobox], [aria-autocomplete=list], [aria-autocomplete=both], [class*=autocomplete i], [class*=typeahead i]';
+
 const isControl = role => PRESSABLE.has(role) || INPUTS.has(role);
 const isEditingHost = element => element.isContentEditable === true && !parentOf(element)?.isContentEditable;
 const isDisabled = element => matches(element, ':disabled, [aria-disabled=true], [inert]');
@@ -124,6 +126,7 @@ function describeField(node, field) {
   if (PICKED[field.type]) node.help ||= PICKED[field.type];
   const writable = matches(field, 'input, textarea') ? !field.readOnly : field.isContentEditable;
   node.states.push(writable ? 'EDITABLE' : 'CLICKABLE');
+  if (matches(field, SUGGESTING)) node.states.push('EXPANDABLE');
   if (tagOf(field) === 'textarea' && overflows(field)) node.states.push('SCROLLABLE');
 }
 
