@@ -40,8 +40,18 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Check what jev-pilot needs, and say how to fix what is missing
-    #[command(after_help = "Example:\n  jev-pilot doctor")]
-    Doctor,
+    #[command(after_help = "Examples:\n  jev-pilot doctor\n  jev-pilot doctor --self-test")]
+    Doctor {
+        /// Operate a calculator and a scratch text file, and print a table for a bug report
+        #[arg(long)]
+        self_test: bool,
+        /// Linux: run the self-test on a private display
+        #[arg(long, requires = "self_test")]
+        sandbox: bool,
+        /// Also try the steps that take the focus for a moment
+        #[arg(long, requires = "self_test")]
+        foreground: bool,
+    },
     /// Print shell completions
     #[command(after_help = "Example:\n  jev-pilot completions zsh > ~/.zfunc/_jev-pilot")]
     Completions { shell: clap_complete::Shell },

@@ -4,6 +4,7 @@ mod args;
 mod console;
 mod doctor;
 mod output;
+mod self_test;
 
 use std::process::ExitCode;
 
@@ -61,7 +62,11 @@ async fn dispatch(cli: Cli) -> u8 {
     }
     match cli.command {
         None => run_goal(&cli.goal, json).await,
-        Some(Command::Doctor) => doctor::run(json).await,
+        Some(Command::Doctor { self_test: false, .. }) => doctor::run(json).await,
+        Some(Command::Doctor { sandbox, foreground, .. }) => {
+            let venue = args::TargetArgs { sandbox, ..Default::default() }.venue();
+            self_test::run(venue, foreground, json, interruption()).await
+        }
         Some(Command::Completions { shell }) => {
             print_generated(|page| clap_complete::generate(shell, &mut Cli::command(), "jev-pilot", page))
         }

@@ -1,6 +1,7 @@
 //! The narrow seam to a platform. Backends translate; labels, candidates, policy and effect checks
 //! are written once, above them.
 
+mod accessory;
 mod ancestry;
 mod changes;
 pub mod child;
@@ -17,6 +18,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
+pub use accessory::Accessory;
 pub use ancestry::ancestors;
 pub use changes::{Changes, Cue};
 pub use health::{Check, Health};

@@ -2,4 +2,5 @@
 #![cfg(target_os = "linux")]
 
 mod backend;
+mod self_test;
 mod support;

@@ -95,6 +95,15 @@ pub fn add_aliases<'a>(app: &mut App, names: impl IntoIterator<Item = &'a str>) 
     }
 }
 
+/// The ids of the apps in one of the desktop menu's categories.
+pub fn in_category(category: &str) -> Vec<String> {
+    let sources = Entries::load().0.into_iter().filter_map(|entry| entry.source);
+    let listed = sources.filter(|source| source.categories().is_some_and(|all| all.contains(&category)));
+    let mut ids: Vec<String> = listed.map(|source| source.id().to_owned()).collect();
+    ids.sort();
+    ids
+}
+
 pub struct Entries(Vec<Entry>);
 
 impl Entries {

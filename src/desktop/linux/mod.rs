@@ -24,6 +24,7 @@ use zbus::Connection;
 use self::bus::Bus;
 pub use self::checks::checks;
 use self::entries::Entries;
+pub(super) use self::entries::in_category;
 use self::lock::Locks;
 pub use self::sandbox::Sandbox;
 use self::x11::{Display, Scene};
