@@ -13,8 +13,9 @@ use serde::Deserialize;
 use crate::control::{Result, Stop};
 use crate::deadline::Deadline;
 use crate::decide::service::{self, Endpoint, setting};
+use crate::decide::wording::{from_verb, is_verb};
 use crate::decide::{Instruction, Values};
-use crate::screen::words::quoted;
+use crate::screen::words::{quoted, words};
 
 const DEFAULT_BASE_URL: &str = "https://api.openai.com/v1";
 const MOST_INSTRUCTIONS: usize = 24;
@@ -133,8 +134,18 @@ fn accept(goal: &Instruction, values: &Values, content: &str) -> Result<Vec<Inst
     if let Some(invented) = kept.iter().find(is_new).filter(|_| !goal.asks_for_writing()) {
         return Err(format!("it made up {}", quoted(invented)));
     }
-    let said = crate::screen::words::words(&joined);
-    let data = crate::screen::words::words(&goal.unquoted())
+    // Small models reply with the text itself, or with steps of their own.
+    let asked = words(&goal.text);
+    let belongs = |one: &Instruction| {
+        let has_verb = from_verb(&one.tokens).first().is_some_and(is_verb);
+        has_verb
+            || (!goal.asks_for_writing() && words(&one.text).iter().any(|word| word.len() > 3 && asked.contains(word)))
+    };
+    if let Some(stray) = split.iter().find(|one| !belongs(one)) {
+        return Err(format!("{} is not an instruction from the goal", quoted(&stray.text)));
+    }
+    let said = words(&joined);
+    let data = words(&goal.unquoted())
         .into_iter()
         .filter(|word| word.contains(['@', '.']) || word.chars().filter(char::is_ascii_digit).count() > 1);
     match data.into_iter().find(|word| !said.contains(word)) {
