@@ -10,12 +10,13 @@ use async_openai::types::chat::{
 };
 use serde::Deserialize;
 
+use super::naming;
 use crate::control::{Result, Stop};
 use crate::deadline::Deadline;
 use crate::decide::service::{self, Endpoint, setting};
 use crate::decide::wording::{from_verb, is_verb};
 use crate::decide::{Instruction, Values};
-use crate::screen::words::{quoted, words};
+use crate::screen::words::{has_phrase, quoted, words};
 
 const DEFAULT_BASE_URL: &str = "https://api.openai.com/v1";
 const MOST_INSTRUCTIONS: usize = 24;
@@ -143,6 +144,10 @@ fn accept(goal: &Instruction, values: &Values, content: &str) -> Result<Vec<Inst
     };
     if let Some(stray) = split.iter().find(|one| !belongs(one)) {
         return Err(format!("{} is not an instruction from the goal", quoted(&stray.text)));
+    }
+    let places = split.iter().flat_map(naming::mentions).filter(|mention| mention.leading);
+    if let Some(app) = places.into_iter().find(|app| !has_phrase(&asked, &words(&app.name).join(" "))) {
+        return Err(format!("it made up the app {}", quoted(&app.name)));
     }
     let said = words(&joined);
     let data = words(&goal.unquoted())

@@ -70,6 +70,7 @@ async fn a_bad_split_is_dropped_and_the_goal_is_pursued_whole() {
         (splitting(&["set the name to \"Ada\"", "type {PASSWORD}"]), "{PASSWORD}"),
         (splitting(&["set the name to \"Ada\""; 100]), "100 instructions"),
         (splitting(&["set the name to \"Ada\"", "Thank you for your time."]), "not an instruction"),
+        (splitting(&["in Messages, type \"Ada\""]), "made up the app"),
         (splitting(&[]), "0 instructions"),
         (content(&"x".repeat(100_000)), "longer than"),
         (content("Sure! Here is the plan"), "not a list"),
