@@ -203,7 +203,10 @@ impl Attempt<'_> {
                     .filter(|now| now.context() == element.context() || now.within(Role::Row).is_none());
                 self.single(now.filter(|now| now.label() == element.label()).ok_or_else(gone)?, action).await
             }
-            _ => self.single(element, action).await,
+            _ => {
+                let released = self.await_release(element).await?;
+                self.single(released.as_ref().and_then(|now| now.get(element.id())).unwrap_or(element), action).await
+            }
         }
     }
 

@@ -9,7 +9,7 @@ use super::route::{Route, text_of};
 use super::{Action, Gesture, Proof, Reason, Result, Rival, Stop};
 use crate::desktop::{Operation, Place};
 use crate::screen::words::{quoted, same_label};
-use crate::screen::{Element, Role, Snapshot};
+use crate::screen::{Element, Role, Snapshot, States};
 
 fn is_item(element: &Element<'_>) -> bool {
     matches!(element.role, Role::Option | Role::MenuItem | Role::Menu | Role::Row) || element.role.is_pressable()
@@ -19,9 +19,7 @@ fn is_item(element: &Element<'_>) -> bool {
 fn opened<'a>(before: &Snapshot, now: &'a Snapshot) -> Vec<Element<'a>> {
     let is_new = |item: &Element| before.successor(*item).is_none_or(|old| !old.showing());
     now.elements()
-        .filter(|item| {
-            is_item(item) && !item.label().is_empty() && !item.is(crate::screen::States::FOLDED) && is_new(item)
-        })
+        .filter(|item| is_item(item) && !item.label().is_empty() && !item.is(States::FOLDED) && is_new(item))
         .collect()
 }
 
@@ -104,10 +102,23 @@ impl Attempt<'_> {
 
     /// Enters a whole expression. The result is worked out here too, so a dropped key cannot pass.
     pub(super) async fn compute(&mut self, surface: Element<'_>, action: &Action) -> Result<Proof> {
-        let snapshot = surface.snapshot;
         let text = text_of(action, surface)?.shown();
         let expression =
             Expression::parse(text).map_err(|why| Stop::invalid(format!("Nothing was entered: {why}.")))?;
+        // Some percent keys stand between two numbers instead of after one. The sum is then entered afresh without it.
+        let spelled_out = Expression::parse(&expression.keys.replace('%', "/100")).ok();
+        let spelled_out = spelled_out
+            .filter(|other| other.keys != expression.keys && expression.is_shown_by(&other.value.to_string()));
+        match (self.enter(surface, expression).await, spelled_out) {
+            (Err(stop), Some(other)) if matches!(stop.reason, Reason::Mismatch | Reason::NotFound) => {
+                self.enter(surface, other).await
+            }
+            (effect, _) => effect,
+        }
+    }
+
+    async fn enter(&mut self, surface: Element<'_>, expression: Expression) -> Result<Proof> {
+        let snapshot = surface.snapshot;
         let key = |sign: &str| {
             let missing = || {
                 Stop::new(
@@ -136,6 +147,7 @@ impl Attempt<'_> {
                     self.await_display(|line| digits(line).ends_with(number.trim_start_matches('0'))).await?;
                     unconfirmed.clear();
                 }
+                self.await_release(key).await?;
                 self.send(key, Operation::Press(key.node())).await?;
                 unconfirmed.push(key.id());
             }
@@ -146,6 +158,7 @@ impl Attempt<'_> {
             expected: Expected::Result(expression),
             or_any_change: false,
         };
+        self.await_release(equals).await?;
         self.send(equals, route.operation).await?;
         self.confirm(&route, None).await
     }
@@ -153,6 +166,7 @@ impl Attempt<'_> {
     /// Also when the display reads 0, since half of an earlier sum may be waiting behind it.
     async fn clear(&mut self, snapshot: &Snapshot) -> Result<()> {
         let Some(key) = keypad::clear_key(snapshot) else { return Ok(()) };
+        self.await_release(key).await?;
         self.send(key, Operation::Press(key.node())).await?;
         let cleared = self.await_display(|line| digits(line).trim_matches('0').is_empty()).await?;
         // A key that turns from "Clear" into "All Clear" has only taken back the last number.
@@ -160,6 +174,16 @@ impl Attempt<'_> {
             self.send(again, Operation::Press(again.node())).await?;
         }
         Ok(())
+    }
+
+    /// A key that is drawn as a toggle stays down for a moment, and a press until then only lets it up.
+    pub(super) async fn await_release(&mut self, key: Element<'_>) -> Result<Option<Arc<Snapshot>>> {
+        let is_up = |now: &Snapshot| now.successor(key).is_none_or(|key| !key.is(States::CHECKED)).then_some(());
+        if !keypad::springs_back(key) || self.target.latest.as_ref().is_some_and(|(_, latest)| is_up(latest).is_some())
+        {
+            return Ok(None);
+        }
+        Ok(Some(self.control.look_until(self.target, PATIENCE, self.deadline, is_up).await?.0))
     }
 
     async fn await_display(&mut self, reads: impl Fn(&str) -> bool) -> Result<Arc<Snapshot>> {

@@ -46,6 +46,11 @@ pub fn is_clearing_key(key: Element<'_>) -> bool {
     takes_back && is_key(&key) && is_present(key.snapshot)
 }
 
+/// Whether this is a calculator's key that looks like a toggle, but comes up again by itself.
+pub fn springs_back(key: Element<'_>) -> bool {
+    key.role == Role::ToggleButton && (is_clearing_key(key) || (meaning(key).is_some() && is_present(key.snapshot)))
+}
+
 /// What may be the display. A history list is left out, since an old result there proves nothing.
 pub fn displays(snapshot: &Snapshot) -> impl DoubleEndedIterator<Item = Element<'_>> + Clone {
     let shows = |element: &Element| element.role.is_field() || element.is_statement();
