@@ -2,5 +2,9 @@
 #![cfg(target_os = "linux")]
 
 mod backend;
+#[path = "../common/mod.rs"]
+mod common;
+mod sandbox;
 mod self_test;
 mod support;
+mod tasks;

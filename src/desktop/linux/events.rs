@@ -39,7 +39,7 @@ impl Linux {
         let to_give = cue.clone();
         tasks.spawn(async move {
             let silent = streams.is_empty();
-            stream::select_all(streams).for_each(async |_| to_give.give()).await;
+            stream::select_all(streams).for_each(|()| async { to_give.give() }).await;
             to_give.give();
             // An app with no tree announces nothing.
             if silent {
@@ -86,7 +86,9 @@ impl Bus {
     async fn register(&self) {
         let registry = Remote::new(&self.connection, REGISTRY, "/org/a11y/atspi/registry");
         join_all(
-            EVENTS.map(async |event| registry.send(REGISTRY, "RegisterEvent", &(event, &[] as &[&str], "")).await),
+            EVENTS.map(
+                |event| async move { registry.send(REGISTRY, "RegisterEvent", &(event, &[] as &[&str], "")).await },
+            ),
         )
         .await;
     }

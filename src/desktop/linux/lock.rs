@@ -17,7 +17,7 @@ impl Locks {
     }
 
     pub async fn logind(&self) -> Option<bool> {
-        let system = self.system.get_or_init(async || Connection::system().await.ok()).await.as_ref()?;
+        let system = self.system.get_or_init(|| async { Connection::system().await.ok() }).await.as_ref()?;
         let session = Remote::new(system, "org.freedesktop.login1", "/org/freedesktop/login1/session/auto");
         session.property("org.freedesktop.login1.Session", "LockedHint").await
     }
@@ -26,7 +26,7 @@ impl Locks {
     pub async fn screensaver(&self) -> Option<bool> {
         let session = self.session.as_ref()?;
         let names: Vec<String> = Remote::daemon(session).call(DAEMON, "ListNames", &()).await.ok()?;
-        let asked = names.iter().filter(|name| name.ends_with(".ScreenSaver")).map(async |name| {
+        let asked = names.iter().filter(|name| name.ends_with(".ScreenSaver")).map(|name| async move {
             let path = format!("/{}", name.replace('.', "/"));
             Remote::new(session, name, &path).call(name, "GetActive", &()).await.unwrap_or(false)
         });

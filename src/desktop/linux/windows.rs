@@ -146,7 +146,7 @@ impl Linux {
 async fn unlisted_menus(peer: &Arc<Peer>) -> Vec<Top> {
     let announced: Vec<Element> =
         lock(&peer.announced).iter().filter_map(|path| Element::root(peer).at("", path)).collect();
-    let read = announced.into_iter().map(async |element| {
+    let read = announced.into_iter().map(|element| async move {
         let top = Top::read(element).await.filter(Top::is_popup)?;
         // A submenu is reached through its item.
         (top.element.parent().await?.role().await? != Native::MenuItem).then_some(top)

@@ -11,6 +11,7 @@ mod desk;
 mod driver;
 mod form;
 mod judge;
+mod run;
 
 use std::fmt::Debug;
 use std::sync::LazyLock;
@@ -20,6 +21,7 @@ pub use desk::Desk;
 pub use driver::Driver;
 pub use form::{Form, Toolkit};
 use jev_pilot::deadline::Deadline;
+pub use run::{BINARY, Run};
 use tokio::runtime::Runtime;
 
 /// Generous, because tests share their cores. Only a failing test waits this long.

@@ -78,7 +78,12 @@ impl Act<'_> {
         };
         // The hands watch the deadline themselves, and are waited for past it so that they can let go.
         let grace = Deadline::after(self.deadline.remaining() + PATIENCE);
-        match channel.display.run_alone(&grace, run).await {
+        let outcome = channel.display.run_alone(&grace, run).await;
+        // Qt answers a ping before it hands on the keys that came first. They are done by its next turn.
+        if let Some(top) = channel.view.top.as_ref().filter(|top| top.toolkit() == Toolkit::Qt) {
+            _ = self.ask(top.role()).await;
+        }
+        match outcome {
             Ok((Ok(()), _)) => Ok(Delivery::Sent(route)),
             Ok((Err(halt), false)) => Err(halt),
             Ok((Err(_), true)) | Err(crate::desktop::Error::Expired(_)) => Ok(Delivery::Unknown(route)),
@@ -115,7 +120,7 @@ impl Act<'_> {
             _ if channel.mode == Mode::Posted => return Err(Refusal::NeedsForeground.into()),
             _ => self.send(element, "focus", COMPONENT, "GrabFocus", &()).await?,
         };
-        if self.comes_true(async || element.is(State::Focused).await).await {
+        if self.comes_true(|| element.is(State::Focused)).await {
             Ok(())
         } else {
             Err(unsupported("it does not take the keyboard focus"))

@@ -108,14 +108,8 @@ impl Act<'_> {
     /// An option does nothing when pressed in Qt, and has no action in GTK 4. So its list is walked by keys.
     async fn choose_by_keys(&self, popup: &Node, option: &Node) -> Sending {
         let channel = self.channel(Need::MenuKeys).await?;
-        // The arrow keys pass over what cannot be chosen.
-        let above = popup
-            .children
-            .iter()
-            .take_while(|other| other.key != option.key)
-            .filter(|other| !other.is(States::DISABLED));
-        let keys: Vec<Key> = std::iter::once(Key::Home).chain(above.map(|_| Key::Down)).collect();
-        let (list, item) = (&target(popup)?.element, &target(option)?.element);
+        let (list, Target { element: item, seat, .. }) = (&target(popup)?.element, target(option)?);
+        let row = seat.as_ref().map(|seat| seat.row).or(self.ask(item.index()).await?).unwrap_or(0);
         let closed = option.is(States::FOLDED);
         if closed {
             self.do_action(list, &["ShowMenu"]).await?;
@@ -124,13 +118,18 @@ impl Act<'_> {
             if !self.comes_true(|| self.has_overlay()).await {
                 return Err(unsupported("its list is not open"));
             }
-            self.in_menu(&channel, keys).await?;
-            let reached = self
-                .comes_true(async || {
-                    item.states().await.is_some_and(|states| states.intersects(State::Selected | State::Focused))
-                })
-                .await;
-            begun(self.in_menu(&channel, vec![if reached { Key::Return } else { Key::Escape }]).await, ROUTE)
+            self.in_menu(&channel, std::iter::once(Key::Home).chain((0..row).map(|_| Key::Down)).collect()).await?;
+            let finish = async {
+                // The arrow keys pass over separators and disabled options, so they may have gone too far.
+                for _ in 0..=row {
+                    if self.states(item).await?.intersects(State::Selected | State::Focused) {
+                        return self.in_menu(&channel, vec![Key::Return]).await;
+                    }
+                    self.in_menu(&channel, vec![Key::Up]).await?;
+                }
+                self.in_menu(&channel, vec![Key::Escape]).await
+            };
+            begun(finish.await, ROUTE)
         };
         if closed { begun(pick.await, ROUTE) } else { pick.await }
     }

@@ -1,5 +1,7 @@
 //! Puts text into a field: through accessibility where the toolkit allows that, else by keys.
 
+use atspi::State;
+
 use super::input::Need;
 use super::{Act, Sending, begun, unsupported};
 use crate::desktop::linux::bus::Toolkit;
@@ -94,10 +96,7 @@ impl Act<'_> {
         let channel = self.channel(Need::Pointer).await?;
         let text = text.to_owned();
         let Delivery::Sent(route) = self.plain_click(cell).await? else { return Ok(Delivery::Unknown("real input")) };
-        if !self
-            .comes_true(async || element.is(atspi::State::Selected).await || element.is(atspi::State::Focused).await)
-            .await
-        {
+        if !self.comes_true(|| element.is(State::Focused)).await {
             return Err(unsupported("it does not take the keyboard focus"));
         }
         let typed = self.with_hands(&channel, move |hands| {

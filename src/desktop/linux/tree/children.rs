@@ -108,9 +108,10 @@ impl Reader<'_> {
         }
         let more_out_of_view = rows.len() < row_count as usize;
         let headed = if context.in_sheet || context.in_popup { 0..0 } else { columns.clone() };
-        let headers = headed.map(async |column| Some((table.follow(TABLE, "GetColumnHeader", &column).await?, None)));
+        let headers =
+            headed.map(|column| async move { Some((table.follow(TABLE, "GetColumnHeader", &column).await?, None)) });
         let places = rows.flat_map(|row| columns.clone().map(move |column| (row, column)));
-        let cells = places.map(async |(row, column)| {
+        let cells = places.map(|(row, column)| async move {
             let cell = table.follow(TABLE, "GetAccessibleAt", &(row, column)).await?;
             Some((cell, Some(Seat { table: table.clone(), row, column })))
         });
@@ -148,7 +149,7 @@ async fn bisect(parent: &Element, count: i32, reached: impl Fn(Rect) -> bool) ->
 
 /// The row and column of the first and the last cell in view. Headers and scroll bars are probed past.
 async fn corners(table: &Element, viewport: Rect) -> (Option<(i32, i32)>, Option<(i32, i32)>) {
-    let probe = async |corner: Point, inwards: i32| {
+    let probe = |corner: Point, inwards: i32| async move {
         for (across, down) in [(2, 2), (2, 16), (2, 30), (24, 30), (48, 44)] {
             let point =
                 Point { x: corner.x.saturating_add(across * inwards), y: corner.y.saturating_add(down * inwards) };

@@ -105,7 +105,9 @@ impl Reader<'_> {
 
 /// GTK 3 and Qt name a pop-up after its value.
 async fn popup_value(node: &mut Node, element: &Element) {
-    let chosen = async |list: &Element| Some(list.follow(SELECTION, "GetSelectedChild", &0).await?.name().await);
+    async fn chosen(list: &Element) -> Option<String> {
+        Some(list.follow(SELECTION, "GetSelectedChild", &0).await?.name().await)
+    }
     node.value = match element.toolkit() {
         Toolkit::Qt => Some(node.name.clone()),
         Toolkit::Gtk4 => None,
