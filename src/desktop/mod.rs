@@ -10,6 +10,7 @@ mod health;
 pub mod linux;
 pub mod macos;
 mod operation;
+mod png;
 mod venue;
 pub mod web;
 

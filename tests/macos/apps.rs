@@ -48,6 +48,24 @@ async fn apps_come_and_go_and_a_hung_one_holds_nothing_up() {
 }
 
 #[tokio::test]
+async fn an_app_that_is_quitting_is_gone_and_not_hung() {
+    let rig = Rig::order();
+    let app = rig.app().await;
+    let root = rig.world().root(rig.pid);
+    rig.world()[root].orphaned = true;
+    let exit = async {
+        while rig.world().calls.is_empty() {
+            tokio::task::yield_now().await;
+        }
+        tokio::time::sleep(Duration::from_millis(20)).await;
+        rig.world().quit(rig.pid);
+    };
+    let deadline = soon();
+    let (windows, ()) = tokio::join!(rig.mac.windows(&app, &deadline), exit);
+    assert_eq!(windows.unwrap_err(), Error::AppGone("Shop".into()));
+}
+
+#[tokio::test]
 async fn windows_leave_out_strips_and_include_another_space() {
     let tree = "AXWindow tag=\"strip\", frame=[0,0,3840,30]\n\
                 AXWindow tag=\"docked\", Title=\"Docked\", Subrole=\"AXDialog\", Minimized=true, frame=[0,0,300,300]\n\

@@ -7,7 +7,7 @@ use jev_pilot::control::{
 };
 use jev_pilot::decide::literal::Literal;
 use jev_pilot::desktop::macos::system::{AxError, AxResult, Value};
-use jev_pilot::desktop::{AppOperation, WindowOperation};
+use jev_pilot::desktop::{AppOperation, Detail, WindowOperation};
 use jev_pilot::pilot::{Outcome, Pilot, Request, Status};
 
 use crate::sim::apps::wire_calculator;
@@ -58,14 +58,18 @@ async fn calculator_computes_in_either_language() {
             rig.world().processes[1].name = "計算機".into();
         }
         let display = wire_calculator(&mut rig.world());
+        let (_, one_read) = rig.cost(Detail::Reachable).await;
+        rig.world().calls.clear();
         rig.achieve("in Calculator, compute 12 * 7").await;
         let presses = rig.presses();
         let world = rig.world();
         assert_eq!(world.text(display, "AXValue"), "\u{200e}84");
         let keys: Vec<_> = presses.into_iter().map(|key| world.text(key, "AXIdentifier")).collect();
         assert_eq!(keys, ["AllClear", "One", "Two", "Multiply", "Seven", "Equals"]);
-        // Three reads of the window with its menus, six presses, and a little for the desktop.
-        assert!(world.calls.len() <= if japanese { 500 } else { 200 }, "{} calls", world.calls.len());
+        // How often the core reads depends on timing, but nothing else may grow with it.
+        let bar = world.with("AXRole", "AXMenuBar");
+        let reads = world.calls.iter().filter(|(id, _)| *id == bar).count();
+        assert!(world.calls.len() <= reads * (one_read + 3) + 40, "{} calls in {reads} reads", world.calls.len());
     }
 }
 

@@ -18,6 +18,7 @@ async fn calculator_has_its_display_keys_and_menus() {
     named(&nodes, Role::Text, "0");
     assert_eq!(named(&nodes, Role::Button, "乗算").identifier, "Multiply");
     let (nodes, calls) = rig.cost(Detail::Reachable).await;
+    assert_eq!((nodes.len(), calls), (124, 138));
     named(&nodes, Role::MenuItem, "15桁");
     assert!(nodes.iter().all(|node| !node.name.contains("Recent Item") && !node.name.contains("Service Item")));
     assert_cheap(&nodes, calls);

@@ -42,6 +42,7 @@ const NOTIFICATIONS: &[&str] = &[
 
 /// The app in front is not ours, and must not hold us up if it hangs.
 const GLANCE: Duration = Duration::from_millis(200);
+const QUITTING: Duration = Duration::from_millis(500);
 const TIDYING: Duration = Duration::from_secs(1);
 
 pub struct Mac {
@@ -78,15 +79,26 @@ impl Mac {
     }
 
     /// An app that has exited fails in the same ways as one that hangs or has closed a window.
-    fn explain(&self, pid: u32, fault: Fault) -> Error {
-        self.system.turn_run_loop();
-        match (fault, self.system.process(pid)) {
+    async fn explain<T>(&self, pid: u32, answer: Answer<T>) -> Result<T> {
+        let fault = match answer {
+            Ok(value) => return Ok(value),
+            Err(fault) => fault,
+        };
+        let process = || {
+            self.system.turn_run_loop();
+            self.system.process(pid)
+        };
+        // One that is quitting stops answering a moment before it is reported gone.
+        let link = self.link(&Deadline::after(QUITTING));
+        let mut patience = link.patience(QUITTING);
+        while fault == Fault::Hung && process().is_some() && patience.lasts().await == Ok(true) {}
+        Err(match (fault, process()) {
             (Fault::Expired(expired), _) => expired.into(),
             (Fault::NoPermission, _) => self.holder.lacks(Grant::Accessibility),
             (Fault::Gone | Fault::Hung, None) => Error::AppGone("The app".into()),
             (Fault::Gone, Some(_)) => Error::WindowGone,
             (Fault::Hung, Some(process)) => Error::NotResponding(process.name),
-        }
+        })
     }
 }
 
@@ -148,7 +160,8 @@ impl Desktop for Mac {
 
     async fn windows(&self, app: &App, deadline: &Deadline) -> Result<Vec<Window>> {
         self.check_running(app)?;
-        windows::list(&self.link(deadline), app.pid).await.map_err(|fault| match self.explain(app.pid, fault) {
+        let windows = windows::list(&self.link(deadline), app.pid).await;
+        self.explain(app.pid, windows).await.map_err(|error| match error {
             Error::AppGone(_) | Error::WindowGone => Error::AppGone(app.name.clone()),
             other => other,
         })
@@ -156,7 +169,7 @@ impl Desktop for Mac {
 
     async fn read(&self, window: &Window, detail: Detail, deadline: &Deadline) -> Result<Tree> {
         let tree = self.awakened.read(&self.link(deadline), window.pid, element(window)?, detail).await;
-        tree.map_err(|fault| self.explain(window.pid, fault))
+        self.explain(window.pid, tree).await
     }
 
     async fn perform(
@@ -167,7 +180,7 @@ impl Desktop for Mac {
         deadline: &Deadline,
     ) -> Result<Delivery> {
         let act = act::Act::new(self.link(deadline), &self.traces, window.pid, element(window)?, reach);
-        act.perform(operation).await.map_err(|fault| self.explain(window.pid, fault))
+        self.explain(window.pid, act.perform(operation).await).await
     }
 
     async fn watch(&self, app: &App, deadline: &Deadline) -> Result<Changes> {
@@ -179,7 +192,7 @@ impl Desktop for Mac {
         let given = cue.clone();
         let observed =
             self.link(deadline).ask(move |system, timeout| system.observe(pid, NOTIFICATIONS, given, timeout)).await;
-        let subscription = observed.map_err(|fault| self.explain(pid, fault))?.map(Arc::new);
+        let subscription = self.explain(pid, observed).await?.map(Arc::new);
         let subscription =
             subscription.ok_or_else(|| Error::Failed(format!("{} cannot be watched for changes", app.name)))?;
         *watched() = Some((app.clone(), cue.clone(), Arc::clone(&subscription)));
@@ -192,10 +205,11 @@ impl Desktop for Mac {
 
     async fn refocus(&self, front: Front, deadline: &Deadline) -> Result<()> {
         act::end_hover(&*self.system, &self.traces);
-        match give_back(&self.link(deadline), front).await {
-            Ok(true) => Ok(()),
-            Ok(false) => Err(Error::Failed("The app that had the keyboard did not come back to the front".into())),
-            Err(fault) => Err(self.explain(front.pid, fault)),
+        let back = self.explain(front.pid, give_back(&self.link(deadline), front).await).await?;
+        if back {
+            Ok(())
+        } else {
+            Err(Error::Failed("The app that had the keyboard did not come back to the front".into()))
         }
     }
 

@@ -1,7 +1,6 @@
 //! Window pictures, and the text in them.
 
 use std::ffi::OsString;
-use std::io::Cursor;
 
 use super::health::Holder;
 use super::link::Link;
@@ -46,7 +45,7 @@ pub(super) async fn capture(link: &Link, holder: &Holder, window: &Window) -> Re
         .wait("a screenshot", link.system.run("/usr/sbin/screencapture", &arguments))
         .await?
         .map_err(failed)?;
-    let picture = decode(&std::fs::read(file).map_err(failed)?).map_err(failed)?;
+    let picture = Picture::from_png(&std::fs::read(file).map_err(failed)?).map_err(failed)?;
     if is_blank(&picture) {
         let fix = holder.fix(Grant::ScreenRecording);
         return Err(Error::NoPermission(format!(
@@ -54,19 +53,6 @@ pub(super) async fn capture(link: &Link, holder: &Holder, window: &Window) -> Re
         )));
     }
     Ok(picture)
-}
-
-fn decode(bytes: &[u8]) -> Result<Picture, png::DecodingError> {
-    let mut decoder = png::Decoder::new(Cursor::new(bytes));
-    decoder.set_transformations(png::Transformations::ALPHA | png::Transformations::STRIP_16);
-    let mut reader = decoder.read_info()?;
-    let mut rgba = vec![0; reader.output_buffer_size().ok_or(png::DecodingError::LimitsExceeded)?];
-    let frame = reader.next_frame(&mut rgba)?;
-    rgba.truncate(frame.buffer_size());
-    if frame.color_type == png::ColorType::GrayscaleAlpha {
-        rgba = rgba.chunks_exact(2).flat_map(|pixel| [pixel[0], pixel[0], pixel[0], pixel[1]]).collect();
-    }
-    Ok(Picture { width: frame.width, height: frame.height, rgba })
 }
 
 /// Leaves out the window's rounded corners, which are transparent.
@@ -82,7 +68,7 @@ pub fn recognize(
     vision: impl Fn(&[u8], bool) -> Result<Vec<Reading>, String>,
 ) -> Result<Vec<(String, Rect)>> {
     let failed = |reason: String| Error::Failed(format!("Could not read the text in the picture: {reason}"));
-    let png = encode(picture).map_err(|error| failed(error.to_string()))?;
+    let png = picture.to_png().map_err(|error| failed(error.to_string()))?;
     // The accurate level needs hardware that virtual machines may lack.
     let lines = vision(&png, true).or_else(|_| vision(&png, false)).map_err(failed)?;
     let (across, down) = (f64::from(picture.width), f64::from(picture.height));
@@ -97,15 +83,4 @@ pub fn recognize(
         .filter(|line| line.confidence >= MIN_CONFIDENCE)
         .map(|line| (line.text.clone(), place(line)))
         .collect())
-}
-
-fn encode(picture: &Picture) -> Result<Vec<u8>, png::EncodingError> {
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, picture.width, picture.height);
-    encoder.set_color(png::ColorType::Rgba);
-    encoder.set_compression(png::Compression::Fastest);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&picture.rgba)?;
-    writer.finish()?;
-    Ok(bytes)
 }
