@@ -5,5 +5,7 @@ pub mod control;
 pub mod deadline;
 pub mod decide;
 pub mod desktop;
+pub mod mcp;
 pub mod pilot;
 pub mod screen;
+pub mod toolbox;

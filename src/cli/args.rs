@@ -39,6 +39,11 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    #[command(flatten)]
+    Tool(Box<super::tools::ToolArgs>),
+    /// Serve these commands, and goals, to an agent over MCP on stdio
+    #[command(after_help = "Example:\n  jev-pilot mcp --no-destructive")]
+    Mcp(Box<super::tools::McpArgs>),
     /// Check what jev-pilot needs, and say how to fix what is missing
     #[command(after_help = "Examples:\n  jev-pilot doctor\n  jev-pilot doctor --self-test")]
     Doctor {

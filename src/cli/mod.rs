@@ -4,7 +4,9 @@ mod args;
 mod console;
 mod doctor;
 mod output;
+mod replies;
 mod self_test;
+mod tools;
 
 use std::process::ExitCode;
 
@@ -62,6 +64,8 @@ async fn dispatch(cli: Cli) -> u8 {
     }
     match cli.command {
         None => run_goal(&cli.goal, json).await,
+        Some(Command::Tool(tool)) => tools::run(*tool, json).await,
+        Some(Command::Mcp(server)) => tools::serve(*server).await,
         Some(Command::Doctor { self_test: false, .. }) => doctor::run(json).await,
         Some(Command::Doctor { sandbox, foreground, .. }) => {
             let venue = args::TargetArgs { sandbox, ..Default::default() }.venue();

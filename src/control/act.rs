@@ -86,7 +86,15 @@ impl Control {
             Some(control) => target.entries.note(control),
             None => target.entries.hand_over(&after, commits(element, action)),
         }
-        Ok(Report { effect, sent, route, before: before.clone(), after, notice })
+        Ok(Report {
+            effect,
+            sent,
+            route,
+            before: before.clone(),
+            after,
+            looks: std::mem::take(&mut target.looks),
+            notice,
+        })
     }
 
     /// What the policy and the target's state say about an action, without sending it. True if it holds already.
@@ -275,7 +283,9 @@ impl Attempt<'_> {
                 if waited.elapsed() > STILL_FRESH {
                     // The user was busy, perhaps in this very window.
                     let now = self.control.look(self.target, self.deadline).await?;
-                    if now.surface().id() != element.snapshot.surface().id() || now.get(element.id()).is_none() {
+                    let moved = now.window.bounds != element.snapshot.window.bounds;
+                    if moved || now.surface().id() != element.snapshot.surface().id() || now.get(element.id()).is_none()
+                    {
                         return Err(Stop::new(
                             Reason::Stale,
                             "The window changed while waiting for the user to pause.",

@@ -5,7 +5,7 @@ use crate::screen::words::{quoted, same_label, tidy};
 use crate::screen::{Element, Role, Snapshot};
 
 /// The elements that hold the value called `label`, each with that value.
-fn labelled<'a>(snapshot: &'a Snapshot, label: &str) -> Vec<(Element<'a>, String)> {
+pub fn labelled<'a>(snapshot: &'a Snapshot, label: &str) -> Vec<(Element<'a>, String)> {
     let holders = || snapshot.all().filter_map(|element| Some((element, element.reading()?)));
     let is_named = |element: Element| {
         // A plain text's label is its content, which is no name for it.
@@ -93,7 +93,8 @@ pub fn read(snapshot: &Snapshot, label: &str) -> Result<String> {
     })
 }
 
-fn equals(element: Element<'_>, reading: &str, wanted: &str) -> bool {
+/// Whether a reading is the wanted value, as a person would write that.
+pub fn equals(element: Element<'_>, reading: &str, wanted: &str) -> bool {
     match (element.checked(), wanted.to_lowercase().as_str()) {
         (Some(_), "on" | "true" | "yes" | "checked" | "1") => reading == "on",
         (Some(_), "off" | "false" | "no" | "unchecked" | "0") => reading == "off",

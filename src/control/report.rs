@@ -57,6 +57,8 @@ pub struct Report {
     pub route: Option<&'static str>,
     pub before: Arc<Snapshot>,
     pub after: Arc<Snapshot>,
+    /// How many snapshots it took.
+    pub looks: u32,
     /// Something that the user should know although the action is not at fault.
     pub notice: Option<String>,
 }
@@ -70,6 +72,7 @@ impl Report {
             route: None,
             before: snapshot.clone(),
             after: snapshot.clone(),
+            looks: 0,
             notice: None,
         }
     }

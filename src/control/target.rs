@@ -71,6 +71,8 @@ pub struct Target {
     pub(super) entries: Entries,
     /// An action has been sent, so a new window may be its doing.
     pub(super) acted: bool,
+    /// How many snapshots have been taken since the last report.
+    pub(super) looks: u32,
 }
 
 impl Target {
@@ -85,6 +87,7 @@ impl Target {
             listed: Some((Instant::now(), windows)),
             entries: Entries::default(),
             acted: false,
+            looks: 0,
         }
     }
 
@@ -297,6 +300,7 @@ impl Control {
         };
         let snapshot = Arc::new(snapshot);
         self.ambient().looked(&snapshot);
+        target.looks = target.looks.saturating_add(1);
         target.latest = Some((began, snapshot.clone()));
         Ok(snapshot)
     }

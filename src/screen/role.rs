@@ -63,6 +63,13 @@ pub enum Role {
     Terminal,
 }
 
+/// The name that flags and results use.
+impl std::fmt::Display for Role {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(f)
+    }
+}
+
 impl Role {
     /// The role as a person would say it.
     pub fn noun(self) -> &'static str {
