@@ -50,7 +50,8 @@ impl Pick {
 /// A loopback server that works in plain and in async tests.
 pub struct Server(MockServer);
 
-fn block_on<T: Send>(work: impl Future<Output = T> + Send) -> T {
+/// On a thread of its own, since the caller may be inside another runtime.
+pub fn block_on<T: Send>(work: impl Future<Output = T> + Send) -> T {
     static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
     std::thread::scope(|scope| scope.spawn(|| RUNTIME.block_on(work)).join().unwrap())
 }

@@ -159,6 +159,8 @@ impl<'a> Resolver<'a> {
 
     fn assign(&self, reading: &Reading) -> Vec<Match<'a>> {
         let mut found = self.choose(reading);
+        // A pop-up that takes text needs no such option, so it is filled without being opened.
+        found.retain(|one| !(one.element.role == Role::PopUp && one.element.is_editable()));
         if let Some(text) = self.text(reading.value) {
             let set = self.named(reading.control, &[Verb::Set]).into_iter();
             found.extend(set.map(|control| Match { action: control.action.with_text(text.clone()), ..control }));

@@ -11,6 +11,7 @@ use super::entries::{Entries, argument};
 use super::windows::View;
 use super::{Linux, pause, process, search_path, tree};
 use crate::deadline::Deadline;
+use crate::desktop::web::THROWAWAY_PROFILE;
 use crate::desktop::{Desktop, Detail, Document, Error, Launch, Result, child};
 use crate::screen::{App, Node, Role, States};
 
@@ -21,18 +22,6 @@ const SETTLING: Duration = Duration::from_secs(4);
 pub const ACCESSIBILITY_ON: [(&str, &str); 3] =
     [("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"), ("ACCESSIBILITY_ENABLED", "1"), ("GNOME_ACCESSIBILITY", "1")];
 pub const ACCESSIBILITY_OFF: [&str; 2] = ["NO_AT_BRIDGE", "GTK_A11Y"];
-
-/// A profile that lasts for one run has nothing to set up, update or unlock.
-const CHROMIUM_IN_SANDBOX: [&str; 8] = [
-    "--no-first-run",
-    "--no-default-browser-check",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--disable-gpu",
-    "--password-store=basic",
-];
 
 /// What tells the launched app's window from those that were there before.
 struct Awaited<'a> {
@@ -90,7 +79,7 @@ impl Linux {
             .is_some_and(|name| name.starts_with("chromium") || name.starts_with("google-chrome"))
         {
             command.arg("--force-renderer-accessibility");
-            command.args(self.sandbox.iter().flat_map(|_| CHROMIUM_IN_SANDBOX));
+            command.args(self.sandbox.iter().flat_map(|_| THROWAWAY_PROFILE.into_iter().chain(["--disable-gpu"])));
             // It refuses to start as root otherwise.
             command.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
         }

@@ -28,21 +28,24 @@ const PROGRAMS: [&str; 8] = [
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
 ];
-const FLAGS: [&str; 15] = [
-    // No port is opened for other users to find, and the browser quits when the pipe closes, however we end.
-    "--remote-debugging-pipe",
-    "--no-startup-window",
+/// A profile that lasts for one run has nothing to set up, update or unlock.
+pub const THROWAWAY_PROFILE: [&str; 7] = [
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
     "--disable-quic",
+    "--password-store=basic",
+];
+const FLAGS: [&str; 8] = [
+    // No port is opened for other users to find, and the browser quits when the pipe closes, however we end.
+    "--remote-debugging-pipe",
+    "--no-startup-window",
     "--disable-default-apps",
     "--disable-breakpad",
     "--disable-features=Translate,OptimizationHints,MediaRouter,AutofillServerCommunication",
     "--disable-backgrounding-occluded-windows",
-    "--password-store=basic",
     "--use-mock-keychain",
     "--window-size=1280,900",
 ];
@@ -80,7 +83,7 @@ impl Browser {
         let headless = !cfg!(target_os = "macos") && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY");
 
         let mut command = child::command("/bin/sh");
-        command.args(["-c", KEEPER, "sh"]).arg(profile.path()).arg(&program).args(FLAGS);
+        command.args(["-c", KEEPER, "sh"]).arg(profile.path()).arg(&program).args(FLAGS).args(THROWAWAY_PROFILE);
         command.arg(format!("--user-data-dir={}", profile.path().display()));
         command.args(headless.then_some(["--headless", "--disable-gpu"]).into_iter().flatten());
         // Chromium refuses to start as root with its sandbox on.

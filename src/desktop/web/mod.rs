@@ -32,6 +32,7 @@ use protocol::{
 use tab::Tab;
 use tabs::Tabs;
 
+pub use self::browser::THROWAWAY_PROFILE;
 use super::{
     Changes, Delivery, Desktop, Detail, Document, Error, Front, Launch, Operation, Picture, Platform, Reach, Refusal,
     Result, Session, WindowOperation,

@@ -14,7 +14,6 @@ mod judge;
 mod run;
 
 use std::fmt::Debug;
-use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub use desk::Desk;
@@ -22,20 +21,14 @@ pub use driver::Driver;
 pub use form::{Form, Toolkit};
 use jev_pilot::deadline::Deadline;
 pub use run::{BINARY, Run};
-use tokio::runtime::Runtime;
+
+pub use crate::common::stand_in::block_on;
 
 /// Generous, because tests share their cores. Only a failing test waits this long.
 const LIMIT: Duration = Duration::from_secs(40);
 
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
-
 pub fn deadline() -> Deadline {
     Deadline::after(LIMIT)
-}
-
-/// On a thread of its own, since the caller may be inside another runtime.
-pub fn block_on<T: Send>(work: impl Future<Output = T> + Send) -> T {
-    std::thread::scope(|scope| scope.spawn(|| RUNTIME.block_on(work)).join().unwrap())
 }
 
 /// Looks until `look` gives `Ok`, and fails with what it saw last.

@@ -33,6 +33,9 @@ impl Act<'_> {
                 self.set_number(element, number).await
             }
             (Role::Cell, _) => self.type_into_cell(field, element, text, at).await,
+            _ if element.toolkit() == Toolkit::Qt && field.role != Role::TextArea => {
+                self.edit_focused(field, element, text, at).await
+            }
             _ if self.ask(element.offers(EDITABLE_TEXT)).await? => self.edit(element, text, at).await,
             _ => self.type_into(field, element, text, at).await,
         }
@@ -57,6 +60,16 @@ impl Act<'_> {
         // As after typing, the next text goes after this one.
         _ = self.send(element, ROUTE, TEXT, "SetCaretOffset", &offset.saturating_add(advance)).await;
         Ok(delivery)
+    }
+
+    /// Qt's forms take a field's text as the user's only while it has the focus, and commit it when that leaves.
+    async fn edit_focused(&self, field: &Node, element: &Element, text: &str, at: Place) -> Sending {
+        let Ok(channel) = self.channel(Need::Keys).await else { return self.edit(element, text, at).await };
+        let edit = async {
+            _ = self.focus(&channel, field, element).await;
+            self.edit(element, text, at).await
+        };
+        self.with_keyboard(&channel, edit).await
     }
 
     async fn type_into(&self, field: &Node, element: &Element, text: &str, at: Place) -> Sending {

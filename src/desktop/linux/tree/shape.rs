@@ -150,7 +150,8 @@ fn popup(node: &mut Node, target: &mut Target, toolkit: Toolkit) {
     }
     let mut rest = Vec::new();
     gather(take(&mut node.children), false, &mut node.children, &mut rest);
-    if node.children.iter().any(|option| !option.is(States::FOLDED)) {
+    let open = |inner: &Node| matches!(inner.role, Role::Option | Role::Menu | Role::List) && !inner.is(States::FOLDED);
+    if node.children.iter().chain(&rest).any(open) {
         node.states |= States::MODAL | States::EXPANDED;
     }
     if let Some(entry) = rest.iter_mut().find(|inner| inner.role == Role::TextField && inner.is(States::EDITABLE)) {

@@ -70,7 +70,7 @@ pub fn holds_prose(native: Native) -> bool {
         || matches!(native, N::DescriptionTerm | N::DescriptionValue)
 }
 
-pub fn states(native_states: StateSet, native: Native, role: Role) -> States {
+pub fn states(native_states: StateSet, native: Native, role: Role, toolkit: Toolkit) -> States {
     const PLAIN: [(State, States); 12] = [
         (State::Focused, States::FOCUSED),
         (State::Checked, States::CHECKED),
@@ -93,8 +93,8 @@ pub fn states(native_states: StateSet, native: Native, role: Role) -> States {
         States::EDITABLE,
         role.is_input() && (has(State::Editable) || role == Role::Stepper) && !has(State::ReadOnly),
     );
-    // GTK 4 calls a toggle button a button.
-    if matches!(role, Role::ToggleButton | Role::Button) && has(State::Pressed) {
+    // GTK 4 calls a toggle button a button. In Qt, a button is pressed only while it waits to fire.
+    if has(State::Pressed) && (role == Role::ToggleButton || (role == Role::Button && toolkit == Toolkit::Gtk4)) {
         states |= States::CHECKED;
     }
     if matches!(role, Role::MenuItem | Role::Row | Role::Cell | Role::Button) {

@@ -133,7 +133,7 @@ impl Reader<'_> {
         }
 
         let mut node = Node::new(role, translate::name(&name, role, toolkit));
-        node.states = translate::states(states, native, role) | inherited;
+        node.states = translate::states(states, native, role, toolkit) | inherited;
         let drift = self.drift(element, native, role, extents, context.drift).await;
         node.bounds = extents.map(|rect| self.space.to_screen(rect, drift));
         node.key = element.key();
@@ -196,7 +196,7 @@ impl Reader<'_> {
         node.set_value(text);
         node.identifier = translate::cell_address(seat.row, seat.column);
         node.labelled_by.clone_from(&node.identifier);
-        node.states |= translate::states(states, Native::TableCell, Role::Cell);
+        node.states |= translate::states(states, Native::TableCell, Role::Cell, element.toolkit());
         node.states.set(States::EDITABLE, states.contains(State::Editable));
         node.bounds = Some(self.space.to_screen(extents, visit.context.drift));
         node.key = seat.table.key_of((seat.row, seat.column));
