@@ -35,7 +35,7 @@ use crate::screen::words::quoted;
 
 /// After a click, an app has finished reacting once it has raised no event for this long, and at the latest after the limit.
 const QUIET: Duration = Duration::from_millis(40);
-const QUIET_LIMIT: Duration = Duration::from_millis(300);
+const QUIET_LIMIT: Duration = Duration::from_millis(500);
 const MOST_AHEAD: usize = 16;
 
 /// Runs a request from start to end: opens its desktop, holds it for writing, pursues the goal, and closes it.

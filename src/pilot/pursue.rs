@@ -232,7 +232,10 @@ impl Pilot<'_> {
                 self.wait_for(TIME_TO_SUGGEST, |now| !report.after.diff(now).is_empty()).await?;
                 self.settle().await?;
             }
-            Ok(proof) if !proof.exact => self.settle().await?,
+            // A tab reads as selected before its page has slid in.
+            Ok(proof) if !proof.exact || seen.get(action.target).is_some_and(|target| target.role == Role::Tab) => {
+                self.settle().await?
+            }
             _ => {}
         }
         Ok(report)

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::labels::inner_text;
-use super::words::{one_line, shorten};
+use super::words::{is_sentence, one_line, shorten};
 use super::{Element, Role, Snapshot};
 
 /// A fingerprint tied to one process and window. It never depends on a value or a title.
@@ -184,7 +184,12 @@ fn surroundings(element: Element<'_>, rivals: [Option<usize>; 2]) -> String {
         };
         texts = near.clone().filter(on_its_line).map(Element::text).take(4).collect();
         if texts.is_empty() {
-            texts.extend(near.rev().find(|text| text.order() < element.order()).map(Element::text));
+            texts.extend(
+                near.rev()
+                    .find(|text| text.order() < element.order())
+                    .map(Element::text)
+                    .filter(|text| !is_sentence(text)),
+            );
         }
     }
     shorten(&one_line(&texts.join(" ")), 200)

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::words::{one_line, same_label, shorten, tidy};
+use super::words::{is_sentence, one_line, same_label, shorten, tidy};
 use super::{Element, Rect, Role, Snapshot, States};
 
 const LONGEST_LABEL: usize = 200;
@@ -43,7 +43,8 @@ fn label(element: Element<'_>, beside: Option<Element<'_>>) -> String {
     }
     let declared = [own_name(element), &element.labelled_by, &element.placeholder];
     let inner = || named_by_content(element).then(|| inner_text(element));
-    let beside = beside.map(|text| text.name.clone());
+    // A sentence stays a statement: it may be the status that an action changes. The control still answers to it.
+    let beside = beside.map(|text| text.name.clone()).filter(|text| !is_sentence(text));
     // What is drawn says more than a tooltip, which is often a whole sentence.
     let tooltip = (element.role.is_control() || element.role == Role::Image || element.is(States::CLICKABLE))
         .then(|| element.help.clone());

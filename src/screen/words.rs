@@ -54,6 +54,11 @@ pub fn words(text: &str) -> Vec<String> {
     found
 }
 
+/// Whether a text is prose, such as a hint or a status, as opposed to a caption.
+pub fn is_sentence(text: &str) -> bool {
+    text.trim_end().ends_with(['.', '!', '…', '。']) && text.split_whitespace().nth(2).is_some()
+}
+
 /// The words of a developer's name such as `saveButton` or `delete_all:`.
 pub fn identifier_words(identifier: &str) -> Vec<String> {
     let mut spaced = String::new();

@@ -12,6 +12,7 @@ use crate::screen::{Element, Snapshot, colour_code};
 /// Of a long text, this many words from each end are offered.
 const WORDS_AT_EACH_END: usize = 20;
 const MOST_WORDS: usize = 100;
+const MOST_CAPTIONS: usize = 20;
 const LARGEST_NUMBER: u8 = 99;
 
 /// A text, and where it comes from.
@@ -45,7 +46,7 @@ pub fn words_on_screen(instruction: &Instruction, snapshot: &Snapshot) -> Vec<Of
     offered.map(|(word, places)| derived(word, shorten(&places.join("; "), 200))).collect()
 }
 
-/// Changes of case, colour codes, the results of sums on screen, and small numbers: each if the instruction calls for it.
+/// Changes of case, captions, colour codes, results of sums and small numbers: each if the instruction calls for it.
 pub fn worked_out(instruction: &Instruction, values: &Values, snapshot: &Snapshot) -> Vec<Offered> {
     let origins = &PROMPTS.derived;
     let mut found = Vec::new();
@@ -56,6 +57,11 @@ pub fn worked_out(instruction: &Instruction, values: &Values, snapshot: &Snapsho
         if instruction.says("lower case,lowercase") {
             found.push(derived(text.shown().to_lowercase(), origins.case.replace("{case}", "lower")));
         }
+    }
+    // What stands over a nameless field is taken for its label, and so is not among the screen's values.
+    if instruction.says("below,above,shown,displayed") {
+        let captions = snapshot.elements().filter(|text| text.showing() && text.role.is_text() && !text.is_statement());
+        found.extend(captions.take(MOST_CAPTIONS).map(|text| derived(text.text(), origins.caption.clone())));
     }
     let is_code = |text: &&str| {
         text.trim_start_matches('#').len() == 6 && text.contains(char::is_numeric) && colour_code(text).is_some()

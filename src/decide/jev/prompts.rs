@@ -40,6 +40,7 @@ pub struct Origins {
     pub word: String,
     pub sum: String,
     pub case: String,
+    pub caption: String,
     pub colour: String,
     pub number: String,
 }

@@ -26,13 +26,18 @@ pub fn spans(instruction: &Instruction) -> Vec<String> {
         found.push(String::new());
     }
     found.extend(arithmetic(instruction));
+    // Each item of a bracketed list such as [4,8,15].
+    for list in tokens.iter().filter(|token| token.kind == Kind::Word && token.text.starts_with(['[', '('])) {
+        let items = instruction.text[list.span.clone()].trim_matches(['[', ']', '(', ')']).split(',');
+        found.extend(items.filter(|item| item.parse::<f64>().is_ok()).map(str::to_owned));
+    }
 
     let source = |token: &Token| &instruction.text[token.span.clone()];
     let stands_out = |at: usize| {
         let word = source(&tokens[at]);
         tokens[at].kind == Kind::Word
             && (word.contains(|c: char| !c.is_alphabetic() && c != '\'' && c != '-')
-                || (at > 0 && word.starts_with(char::is_uppercase)))
+                || ((at > 0 || !is_verb(&tokens[at])) && word.starts_with(char::is_uppercase)))
     };
     let mut unquoted: Vec<(u8, String)> = Vec::new();
     for start in (0..tokens.len()).filter(|&start| tokens[start].kind == Kind::Word) {
@@ -113,6 +118,8 @@ mod tests {
             (r#"type "see you soon.""#, "see you soon."),
             ("type see you soon.", "see you soon."),
             ("clear the search field", ""),
+            ("Grace should get a copy", "Grace"),
+            ("set the margins to [4,8,15]", "8"),
             ("what is (48 + 16) / 8?", "(48 + 16) / 8"),
             ("I need 15% of 80 worked out", "15% of 80"),
             ("the address should be ada@example.com instead", "ada@example.com"),

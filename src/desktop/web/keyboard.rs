@@ -95,11 +95,18 @@ pub async fn type_keys(gesture: &Gesture<'_>, text: &str) -> Answer<()> {
     Ok(())
 }
 
-/// Enters text in one piece. The last letter or digit is a real key, for pages that listen only for keys.
+/// Enters text in one piece, inside a stroke of no particular key as on-screen keyboards do, for pages that listen for keys.
 pub async fn enter(gesture: &Gesture<'_>, text: &str) -> Answer<()> {
-    let bulk = text.strip_suffix(|c: char| c.is_ascii_alphanumeric()).unwrap_or(text);
-    if !bulk.is_empty() {
-        insert(gesture, bulk).await?;
-    }
-    type_keys(gesture, &text[bulk.len()..]).await
+    let key = |r#type| KeyEvent {
+        r#type,
+        key: "Unidentified".to_owned(),
+        windows_virtual_key_code: 229,
+        ..KeyEvent::default()
+    };
+    let (down, inserted, up) = (
+        gesture.send(key("rawKeyDown")),
+        gesture.send(InsertText { text: text.to_owned() }),
+        gesture.send(key("keyUp")),
+    );
+    tokio::try_join!(down, inserted, up).map(drop)
 }

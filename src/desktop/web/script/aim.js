@@ -33,6 +33,8 @@ function reaches(hit, surface, anywhere) {
   for (const at of lineage(hit)) {
     if (at === surface || (tagOf(at) === 'label' && at.control === surface)) return true;
     if (targets.has(at) && !anywhere && at.labels?.[0] !== surface) return false;
+    // An outline takes no pointer in its middle, yet that is where things are dropped.
+    if (at === hit && anywhere && surface instanceof SVGElement && isWithin(surface, hit)) return true;
     // Lettering that ignores the pointer leaves the click to what holds it.
     if (at === hit && getComputedStyle(surface).pointerEvents === 'none' && isWithin(surface, hit)) return targets.has(hit);
   }

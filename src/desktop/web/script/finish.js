@@ -2,8 +2,10 @@
 
 /** Returns what stands for the element: its node, its children alone, or nothing. */
 function finish(node, element, scope, habits) {
-  const { children, box } = node;
-  applyHabits(node, element, habits, box);
+  applyHabits(node, element, habits, node.box);
+  // Beside words, an icon that only a class names is decoration.
+  if (isTarget(node) && wordsOf(node.children)) node.children = node.children.filter(child => !child.guessed || isTarget(child));
+  const { children } = node;
   if (scope.clip.scrolls && scope.clip !== scope.around) {
     node.states.push('SCROLLABLE');
     if (node.role === 'group') node.role = 'scroll_area';
@@ -66,7 +68,9 @@ function finishLettering(node, { style }) {
 function finishPicture(node, element, { style, inControl }) {
   const { box } = node;
   const reacts = isTarget(node) || node.states.includes('HOVERABLE');
-  node.name ||= (tagOf(element) === 'svg' && unseen(element.querySelector('title')?.textContent)) || iconName(element, style);
+  node.name ||= tagOf(element) === 'svg' ? unseen(element.querySelector('title')?.textContent) : '';
+  node.guessed = !node.name && !node.help && !(element instanceof SVGGeometryElement);
+  node.name ||= iconName(element, style);
   const small = Math.max(box.width, box.height) <= ICON_SIZE;
   if (!node.name && (reacts || element instanceof SVGElement || (small && Math.min(box.width, box.height) >= 8))) {
     node.name = shapeName(element, style, box);

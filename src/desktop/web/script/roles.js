@@ -125,9 +125,10 @@ function describeField(node, field) {
   node.placeholder = unseen(attr(field, 'placeholder') ?? attr(field, 'aria-placeholder') ?? attr(field, 'data-placeholder'));
   if (PICKED[field.type]) node.help ||= PICKED[field.type];
   const writable = matches(field, 'input, textarea') ? !field.readOnly : field.isContentEditable;
-  node.states.push(writable ? 'EDITABLE' : 'CLICKABLE');
+  const scrolls = tagOf(field) === 'textarea' && overflows(field);
+  if (scrolls) node.states.push('SCROLLABLE');
+  if (!(scrolls && field.disabled)) node.states.push(writable ? 'EDITABLE' : 'CLICKABLE');
   if (matches(field, SUGGESTING)) node.states.push('EXPANDABLE');
-  if (tagOf(field) === 'textarea' && overflows(field)) node.states.push('SCROLLABLE');
 }
 
 function describeInput(node, input) {

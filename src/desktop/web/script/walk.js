@@ -160,7 +160,8 @@ function addElement(element, outer, out) {
   const node = newNode(role ?? 'group', subject, box);
   node.offscreen = !showing;
   if (!plain || hasAttributes) describe(node, subject, subjectTag, hasAttributes || subject !== element);
-  if (scope.disabled) node.states.push('DISABLED');
+  // A disabled text area still scrolls, so it counts as read-only.
+  if (scope.disabled && !node.states.includes('SCROLLABLE')) node.states.push('DISABLED');
   if (subject === pass.focused && subject !== document.body) node.states.push('FOCUSED');
   if (tag === 'select') describeSelect(node, element, scope);
   else if (node.role === 'document') pass.frames.push(frameOf(element, scope.around.view));
