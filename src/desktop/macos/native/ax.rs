@@ -107,7 +107,7 @@ impl UiElement {
         self.0.as_CFTypeRef() as AXUIElementRef
     }
 
-    /// No element inherits a time-out, and zero would mean the default of six seconds.
+    /// It holds for this reference alone, or for the process if that is the system-wide one. Zero would mean the default.
     fn limit(&self, timeout: Duration) -> AxResult<()> {
         // SAFETY: the element is live.
         check(unsafe { AXUIElementSetMessagingTimeout(self.raw(), timeout.as_secs_f32().max(0.01)) })

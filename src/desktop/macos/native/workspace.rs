@@ -7,8 +7,8 @@ use core_foundation::runloop::{CFRunLoop, CFRunLoopRunResult, kCFRunLoopDefaultM
 use objc2::rc::{Retained, autoreleasepool};
 use objc2::runtime::ProtocolObject;
 use objc2_app_kit::{
-    NSApplicationActivationOptions, NSApplicationActivationPolicy, NSPasteboard, NSPasteboardItem,
-    NSRunningApplication, NSWorkspace,
+    NSApplicationActivationOptions, NSApplicationActivationPolicy, NSPasteboard, NSPasteboardContentsOptions,
+    NSPasteboardItem, NSRunningApplication, NSWorkspace,
 };
 use objc2_foundation::{NSArray, NSData, NSFileManager, NSString, NSURL};
 
@@ -16,14 +16,19 @@ use crate::desktop::macos::system::{ClipboardItem, Process};
 
 /// Bounds one turn, should sources keep firing.
 const MAX_PASSES: usize = 256;
+/// A pass that is spent on a wake-up or a timer reports a time-out, just as one that found nothing does.
+const QUIET_PASSES: usize = 4;
 
 pub(super) fn turn_run_loop() {
     autoreleasepool(|_| {
         // SAFETY: a constant that Core Foundation sets before any of our code runs.
         let mode = unsafe { kCFRunLoopDefaultMode };
-        // With no time to wait, a pass handles one source, and several updates may be queued.
+        // With no time to wait, a pass takes one message, and several updates may be queued.
+        let mut quiet = 0;
         for _ in 0..MAX_PASSES {
-            if CFRunLoop::run_in_mode(mode, Duration::ZERO, true) != CFRunLoopRunResult::HandledSource {
+            let handled = CFRunLoop::run_in_mode(mode, Duration::ZERO, true) == CFRunLoopRunResult::HandledSource;
+            quiet = if handled { 0 } else { quiet + 1 };
+            if quiet == QUIET_PASSES {
                 break;
             }
         }
@@ -105,7 +110,8 @@ pub(super) fn set_clipboard(items: &[ClipboardItem]) -> Option<isize> {
     autoreleasepool(|_| {
         let writers: Vec<_> = items.iter().map(writer).collect();
         let board = NSPasteboard::generalPasteboard();
-        board.clearContents();
+        // Or Universal Clipboard would offer it to other devices, even a password that was copied for this Mac only.
+        board.prepareForNewContentsWithOptions(NSPasteboardContentsOptions::CurrentHostOnly);
         (writers.is_empty() || board.writeObjects(&NSArray::from_retained_slice(&writers))).then(|| board.changeCount())
     })
 }
