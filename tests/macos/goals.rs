@@ -14,7 +14,7 @@ use crate::sim::apps::wire_calculator;
 use crate::sim::{Id, Rig, Spec, USERS_APP, fixture, recording, soon, text};
 
 impl Rig {
-    async fn pursue(&self, goal: &str, foreground: bool) -> Outcome {
+    pub async fn pursue(&self, goal: &str, foreground: bool) -> Outcome {
         let request = Request { goals: vec![goal.into()], ..Request::default() };
         let control = Control::new(self.mac.clone(), Rules { foreground, ..Rules::default() });
         let outcome = Pilot::new(&request, &control, &Literal, None, &mut (), &soon()).run().await;

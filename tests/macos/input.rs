@@ -246,3 +246,12 @@ async fn a_page_scrolls_by_the_wheel() {
     rig.perform(Operation::Scroll { area: &area, direction: Direction::Down }, Reach::Foreground).await;
     assert!(rig.world().desktop_events().contains(&Event::Wheel { at: Point { x: 400, y: 320 }, up: -504, left: 0 }));
 }
+
+#[tokio::test]
+async fn a_password_never_reaches_the_clipboard() {
+    let rig = Rig::order();
+    let field = &rig.find(Role::PasswordField, "").await;
+    let delivery = rig.perform(Operation::Paste { field, text: "hunter2" }, Reach::Foreground).await;
+    assert!(matches!(delivery, Delivery::NotSent(Refusal::Unsupported(_))), "{delivery:?}");
+    rig.assert_undisturbed();
+}

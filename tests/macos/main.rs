@@ -7,3 +7,4 @@ mod input;
 mod reading;
 mod recordings;
 mod sim;
+mod terminals;

@@ -10,7 +10,7 @@ use super::idle::Traces;
 use super::link::{Answer, Fault, Link};
 use super::system::{Element, Grant, Login, Subscription, System, Value};
 use super::web::Awakened;
-use super::{act, bundles, launch, picture, windows};
+use super::{act, bundles, launch, picture, terminal, windows};
 use crate::deadline::Deadline;
 use crate::desktop::{
     Changes, Cue, Delivery, Desktop, Detail, Error, Front, Launch, Operation, Picture, Platform, Reach, Result, Session,
@@ -169,7 +169,11 @@ impl Desktop for Mac {
 
     async fn read(&self, window: &Window, detail: Detail, deadline: &Deadline) -> Result<Tree> {
         let tree = self.awakened.read(&self.link(deadline), window.pid, element(window)?, detail).await;
-        self.explain(window.pid, tree).await
+        let mut tree = self.explain(window.pid, tree).await?;
+        if self.system.process(window.pid).is_some_and(|app| terminal::is_terminal(&app)) {
+            terminal::mark(&mut tree.root, element(window)?);
+        }
+        Ok(tree)
     }
 
     async fn perform(

@@ -16,6 +16,7 @@ mod menus;
 mod native;
 pub mod picture;
 pub mod system;
+mod terminal;
 mod translate;
 mod walk;
 mod web;

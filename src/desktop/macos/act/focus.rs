@@ -112,7 +112,8 @@ impl Act<'_> {
     }
 
     pub(super) async fn focus(&self, element: &Element) -> Step {
-        if self.try_focus(element).await? {
+        // A window has been aimed at by now, and never says that it has the focus.
+        if element == self.window || self.try_focus(element).await? {
             return Ok(());
         }
         self.need_foreground()?;

@@ -11,7 +11,7 @@ use super::{Act, Step, Stop, target, unsupported};
 use crate::desktop::Place;
 use crate::desktop::macos::facts::Facts;
 use crate::desktop::macos::system::{ClipboardItem, Element, System, Value};
-use crate::screen::{Chord, Key, Modifiers, Node};
+use crate::screen::{Chord, Key, Modifiers, Node, Role};
 
 const SELECTION: &str = "AXSelectedTextRange";
 const CONTENT: &[&str] = &["AXRole", "AXSubrole", "AXValue", SELECTION];
@@ -43,6 +43,9 @@ fn selection(content: &Facts, place: Place, had_focus: bool) -> Value {
 
 impl Act<'_> {
     pub(super) async fn write(&self, field: &Node, text: &str, place: Place) -> Step {
+        if field.role == Role::Terminal {
+            return self.type_at_prompt(field, text).await;
+        }
         let control = self.usable(field).await?;
         let (element, web) = (&control.of, target(field)?.web);
         let content = self.link.facts(element, CONTENT).await?;
@@ -57,9 +60,6 @@ impl Act<'_> {
             return self.send_value(element, "AXSelectedText", Value::Text(text.to_owned())).await;
         }
         if !typeable(text) {
-            if control.is_secure() {
-                return Err(unsupported("a password must be one line, without tabs"));
-            }
             return self.paste_at(&content, text, &range).await;
         }
         let keyboard = self.place_caret(&content, &range).await?;
@@ -70,9 +70,26 @@ impl Act<'_> {
     }
 
     pub(super) async fn paste(&self, field: &Node, text: &str) -> Step {
+        if field.role == Role::Terminal {
+            return self.type_at_prompt(field, text).await;
+        }
         let element = self.usable(field).await?.of;
         let content = self.link.facts(&element, CONTENT).await?;
         self.paste_at(&content, text, &selection(&content, Place::Caret, self.has_focus(&element).await?)).await
+    }
+
+    /// A terminal's selection is not its caret, keys that move a caret go to its program, and a line break would run.
+    async fn type_at_prompt(&self, terminal: &Node, text: &str) -> Step {
+        if !typeable(text) {
+            return Err(unsupported("a terminal takes one short line at a time, without tabs"));
+        }
+        let element = self.usable(terminal).await?.of;
+        if element == *self.window {
+            return self.keystrokes(text).await;
+        }
+        self.ready_for_keys().await?;
+        self.focus(&element).await?;
+        self.keyboard().await?.type_text(text).await
     }
 
     /// Says whether the selection reads back as asked.
@@ -109,6 +126,10 @@ impl Act<'_> {
     }
 
     async fn paste_at(&self, content: &Facts, text: &str, range: &Value) -> Step {
+        // Any app can read the clipboard.
+        if content.is_secure() {
+            return Err(unsupported("a password is never pasted, so it must be one line, without tabs"));
+        }
         self.need_foreground()?;
         let paste = self.stroke(Chord { modifiers: Modifiers::CMD, key: Key::Char('v') })?;
         let keyboard = self.place_caret(content, range).await?;
@@ -120,8 +141,7 @@ impl Act<'_> {
         while patience.lasts().await? {
             let now = self.link.facts(&content.of, CONTENT).await?;
             let caret_moved = now.has(SELECTION) && now.get(SELECTION) != range;
-            if caret_moved || now.get("AXValue") != content.get("AXValue") || now.secret_length != content.secret_length
-            {
+            if caret_moved || now.get("AXValue") != content.get("AXValue") {
                 return Ok(());
             }
         }
