@@ -43,12 +43,19 @@ fn the_work_never_goes_to_the_users_own_copy() {
     let page =
         desk.file("page.html", "<title>Page</title><button onclick=\"this.textContent='Greeted'\">Greet</button>");
     let notes = desk.file("notes.txt", "one\n");
+    let sheet = desk.file("sheet.csv", "1,2\n");
     let linux = desk.backend();
-    for app in ["mousepad", "featherpad", "chromium"] {
+    let tasks = [
+        ("mousepad", &notes, "append \"two\""),
+        ("featherpad", &notes, "append \"two\""),
+        ("chromium", &page, "click Greet"),
+        ("LibreOffice Calc", &sheet, "click OK"),
+    ];
+    for (app, file, goal) in tasks {
         let launch = Launch { app: Some(app.to_owned()), document: None };
         block_on(linux.launch(&launch, &deadline())).unwrap();
         let users = desk.windows();
-        let (file, goal) = if app == "chromium" { (&page, "click Greet") } else { (&notes, "append \"two\"") };
+
         desk.pilot(&["--sandbox", "--app", app, "--open", file.to_str().unwrap(), "--goal", goal]).assert_exit(0);
         assert_eq!(desk.windows(), users);
     }

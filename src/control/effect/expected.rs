@@ -112,6 +112,12 @@ impl Expected {
 fn text_holds(field: Element<'_>, was: &str, text: &str, at: Place) -> (bool, String) {
     let now = field.value.as_deref().unwrap_or_default();
     match at {
+        // A sheet's cell shows what its formula comes to, and has the formula as its description.
+        Place::Replace
+            if field.role == Role::Cell && text.starts_with('=') && field.help.eq_ignore_ascii_case(text) =>
+        {
+            (true, text.to_owned())
+        }
         _ if field.role == Role::Terminal => {
             (now.matches(text.trim()).count() > was.matches(text.trim()).count(), text.to_owned())
         }

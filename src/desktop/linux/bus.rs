@@ -72,6 +72,7 @@ pub enum Toolkit {
     Gtk4,
     Qt,
     Chromium,
+    Firefox,
     Other,
 }
 
@@ -102,6 +103,7 @@ impl Peer {
             "GTK" => Toolkit::Gtk4,
             "Qt" => Toolkit::Qt,
             "Chromium" => Toolkit::Chromium,
+            "Gecko" => Toolkit::Firefox,
             _ => Toolkit::Other,
         };
         let mut direct = None;

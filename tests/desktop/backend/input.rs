@@ -2,7 +2,7 @@
 
 use jev_pilot::desktop::Reach::{Background, Foreground};
 use jev_pilot::desktop::{Button, Delivery, Desktop, Detail, Operation, Refusal, Spot, WindowOperation};
-use jev_pilot::screen::{Modifiers, Rect, Role};
+use jev_pilot::screen::{Modifiers, Point, Rect, Role};
 use serde_json::json;
 
 use crate::support::{Desk, Toolkit, block_on, deadline, until, until_eq};
@@ -68,7 +68,7 @@ fn a_drag_selects_and_windows_move_hide_and_close() {
 
     let field = driver
         .find_by("the resized field", |node| node.labelled_by == "Name" && node.bounds.is_some_and(|at| at.x < 300));
-    let start = jev_pilot::screen::Point { x: field.bounds.unwrap().x + 4, ..field.bounds.unwrap().centre() };
+    let start = Point { x: field.bounds.unwrap().x + 4, ..field.bounds.unwrap().centre() };
     driver.send(
         Operation::Drag { from: Spot::Node(&field), to: Spot::Point(start), modifiers: Modifiers::empty() },
         Foreground,

@@ -121,7 +121,7 @@ fn a_sheet_of_two_billion_cells_is_read_and_written() {
     let cell = |address| driver.find(Role::Cell, address);
     driver.send(Operation::Write { field: &cell("B2"), text: "42", at: Place::Replace }, Background);
     driver.send(Operation::Write { field: &cell("C3"), text: "=B2*2", at: Place::Replace }, Foreground);
-    driver.find_by("the result", |node| node.identifier == "C3" && node.name == "84");
+    driver.find_by("the result", |node| node.identifier == "C3" && node.name == "84" && node.help == "=B2*2");
     assert!(driver.nodes(Detail::Showing).len() < 3000);
 }
 

@@ -16,7 +16,7 @@ impl Act<'_> {
     pub(super) async fn write(&self, field: &Node, text: &str, at: Place) -> Sending {
         let target = self.usable(field).await?;
         let element = target.editor.as_ref().unwrap_or(&target.element);
-        if !field.is(States::EDITABLE) {
+        if !field.is(States::EDITABLE) && field.role != Role::Terminal {
             return Err(unsupported("it is read-only"));
         }
         // D-Bus cannot carry one.
@@ -32,6 +32,9 @@ impl Act<'_> {
             (Role::Stepper | Role::Cell, Some(number)) if element.toolkit() != Toolkit::Chromium => {
                 self.set_number(element, number).await
             }
+            (Role::Terminal, _) => self.type_into(field, element, text, at).await,
+            // It offers to edit text, and then does not.
+            _ if element.toolkit() == Toolkit::Firefox => self.type_into(field, element, text, at).await,
             (Role::Cell, _) => self.type_into_cell(field, element, text, at).await,
             _ if element.toolkit() == Toolkit::Qt && field.role != Role::TextArea => {
                 self.edit_focused(field, element, text, at).await
@@ -86,6 +89,7 @@ impl Act<'_> {
             let selections: i32 = self.ask(element.ask(TEXT, "GetNSelections", &())).await?.unwrap_or(0);
             let control = |key| Chord { modifiers: Modifiers::CTRL, key };
             let first = match at {
+                _ if field.role == Role::Terminal => Vec::new(),
                 Place::Replace if text.is_empty() => vec![control(Key::Char('a')), Key::Backspace.into()],
                 Place::Replace => vec![control(Key::Char('a'))],
                 Place::Caret if had_caret && selections == 0 => Vec::new(),

@@ -17,7 +17,7 @@ const WIDE: i32 = 120;
 /// Kept at both ends of a long run of children, where pages put what floats above the rest.
 const ENDS: i32 = 6;
 /// How many cells or children around those in view [`Detail::Reachable`] adds.
-const MARGIN: i32 = 240;
+const MARGIN: i32 = 400;
 /// No row is lower and no column narrower.
 const SMALLEST_CELL: i32 = 8;
 const MAX_COLUMNS: i32 = 64;
@@ -65,7 +65,7 @@ impl Reader<'_> {
             && let Some(viewport) = context.viewport
             && let Some(shown) = in_view(element, count, viewport).await
         {
-            let margin = if self.detail == Detail::Reachable { MARGIN / 8 } else { 2 };
+            let margin = if self.detail == Detail::Reachable { MARGIN / 12 } else { 2 };
             let middle = widen(shown, margin, ENDS..count - ENDS);
             let children = by_index(element, (0..ENDS).chain(middle).chain(count - ENDS..count)).await;
             return Children { more_out_of_view: true, ..children };
@@ -121,8 +121,11 @@ impl Reader<'_> {
     }
 }
 
+/// Adds `margin` on both sides. What does not fit on one side goes to the other.
 fn widen(range: Range<i32>, margin: i32, within: Range<i32>) -> Range<i32> {
-    range.start.saturating_sub(margin).max(within.start)..range.end.saturating_add(margin).min(within.end)
+    let length = (range.end - range.start).saturating_add(2 * margin);
+    let start = range.start.saturating_sub(margin).min(within.end.saturating_sub(length)).max(within.start);
+    start..start.saturating_add(length).min(within.end)
 }
 
 async fn by_index(parent: &Element, indices: impl Iterator<Item = i32>) -> Children {

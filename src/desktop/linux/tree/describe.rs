@@ -49,6 +49,10 @@ impl Reader<'_> {
                 node.states.set(States::CHECKABLE, element.action(0).await == "toggle");
             }
             _ if translate::holds_prose(native) && !matches!(toolkit, Toolkit::Gtk4 | Toolkit::Qt) => {
+                // Firefox names a label after the control inside it as well.
+                if context.in_page && native == Native::Label {
+                    node.name.clear();
+                }
                 described = prose(node, element, native).await;
             }
             _ => {}

@@ -36,7 +36,7 @@ fn is_void(node: &Node) -> bool {
             || (node.is(States::OFFSCREEN) && !node.role.is_control()))
 }
 
-fn shape(Found { mut node, native, mut target, in_page, .. }: Found) -> Node {
+fn shape(Found { mut node, native, mut target, in_page, parent, .. }: Found) -> Node {
     let toolkit = target.element.toolkit();
     match node.role {
         Role::Menu | Role::MenuItem => menu(&mut node, native, in_page),
@@ -45,6 +45,8 @@ fn shape(Found { mut node, native, mut target, in_page, .. }: Found) -> Node {
         Role::Cell if toolkit == Toolkit::Gtk3 => merge_renderers(&mut node, &mut target),
         Role::Alert => node.states.set(States::ERROR, is_error(&node)),
         Role::Popover => node.states |= States::MODAL,
+        // A widget that an app paints itself says what it shows in its name.
+        Role::Group if toolkit == Toolkit::Qt && node.children.is_empty() && parent.is_some() => node.role = Role::Text,
         Role::StatusBar if !node.name.is_empty() && first_text(&node).is_none() => {
             let message = Node {
                 key: node.key.rotate_left(1),
@@ -133,24 +135,27 @@ fn menu(node: &mut Node, native: Native, in_page: bool) {
 
 /// Leaves a pop-up with nothing but its options, and takes over what its inner entry or label shows.
 fn popup(node: &mut Node, target: &mut Target, toolkit: Toolkit) {
-    fn gather(nodes: Vec<Node>, folded: bool, options: &mut Vec<Node>, rest: &mut Vec<Node>) {
+    fn gather(nodes: Vec<Node>, in_list: bool, folded: bool, options: &mut Vec<Node>, rest: &mut Vec<Node>) {
         for mut node in nodes {
             let folded = folded || node.is(States::FOLDED);
-            if matches!(node.role, Role::MenuItem | Role::Row) {
-                if node.name.is_empty() {
-                    node.name = first_text(&node).unwrap_or_default().to_owned();
-                }
+            let is_item = matches!(node.role, Role::MenuItem | Role::Row);
+            if is_item && node.name.is_empty() {
+                node.name = first_text(&node).unwrap_or_default().to_owned();
+            }
+            if is_item && in_list {
                 node.states.set(States::FOLDED, folded);
                 options.push(Node { role: Role::Option, children: Vec::new(), ..node });
             } else {
-                gather(take(&mut node.children), folded, options, rest);
+                gather(take(&mut node.children), in_list || node.role == Role::Popover, folded, options, rest);
                 rest.push(node);
             }
         }
     }
     let mut rest = Vec::new();
-    gather(take(&mut node.children), false, &mut node.children, &mut rest);
-    let open = |inner: &Node| matches!(inner.role, Role::Option | Role::Menu | Role::List) && !inner.is(States::FOLDED);
+    // In GTK 4, a row outside the popover is the pop-up's face.
+    gather(take(&mut node.children), toolkit != Toolkit::Gtk4, false, &mut node.children, &mut rest);
+    let open =
+        |inner: &Node| matches!(inner.role, Role::Option | Role::Menu | Role::Popover) && !inner.is(States::FOLDED);
     if node.children.iter().chain(&rest).any(open) {
         node.states |= States::MODAL | States::EXPANDED;
     }
@@ -165,7 +170,7 @@ fn popup(node: &mut Node, target: &mut Target, toolkit: Toolkit) {
     } else if toolkit == Toolkit::Gtk4 {
         node.value = rest
             .iter()
-            .find(|inner| inner.role == Role::Button && !inner.name.is_empty())
+            .find(|inner| matches!(inner.role, Role::Button | Role::Row) && !inner.name.is_empty())
             .map(|face| face.name.clone());
     }
 }

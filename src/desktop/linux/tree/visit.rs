@@ -142,6 +142,10 @@ impl Reader<'_> {
         let scrolls = scrolls || described.scrolls;
         let mut below = Context { inherited, parent_role: node.role, drift, ..context };
         below.in_popup |= role == Role::PopUp;
+        // Browsers show the chosen option of a closed pop-up.
+        if role == Role::PopUp && below.in_page && node.is(States::EXPANDABLE) && !node.is(States::EXPANDED) {
+            below.inherited |= States::FOLDED;
+        }
         below.in_page |= native == Native::DocumentWeb;
         below.in_sheet = native == Native::DocumentSpreadsheet || (context.in_sheet && role == Role::Table);
         if toolkit == Toolkit::Gtk4 && !enabled(states) {
@@ -193,6 +197,11 @@ impl Reader<'_> {
         let (text, extents, states) = tokio::join!(element.text(), element.extents(), element.states());
         let (Some(text), Some(extents), Some(states)) = (text, extents, states) else { return Outcome::Hidden };
         let mut node = Node::new(Role::Cell, text.clone());
+        if !text.is_empty()
+            && let Some(formula) = element.attributes().await.remove("Formula").filter(|formula| !formula.is_empty())
+        {
+            node.help = format!("={}", formula.trim_start_matches('='));
+        }
         node.set_value(text);
         node.identifier = translate::cell_address(seat.row, seat.column);
         node.labelled_by.clone_from(&node.identifier);

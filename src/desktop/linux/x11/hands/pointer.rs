@@ -1,0 +1,84 @@
+//! Clicks, hovering and drags with the real pointer.
+
+use std::time::Duration;
+
+use x11rb::protocol::xproto::{self as core, ConnectionExt};
+
+use super::{Halt, Hands};
+use crate::desktop::Refusal;
+use crate::desktop::linux::x11::until;
+use crate::screen::{Modifiers, Point};
+
+const DRAG_STEPS: i32 = 12;
+/// Toolkits see a drag only in motion that takes time.
+const DRAG_STEP: Duration = Duration::from_millis(12);
+
+impl Hands {
+    /// Moves the pointer, unless the user has moved it since we last did.
+    fn move_to(&mut self, to: Point) -> Result<(), Halt> {
+        self.deadline.check("the pointer")?;
+        let now = self.x.connection.query_pointer(self.x.root)?.reply()?;
+        let now = Point { x: now.root_x.into(), y: now.root_y.into() };
+        let (home, expected) = self.pointer.take().unwrap_or((now, now));
+        if now != expected {
+            return Err(Refusal::UserActive.into());
+        }
+        self.pointer = Some((home, to));
+        self.fake(core::MOTION_NOTIFY_EVENT, 0, to)?;
+        Ok(self.x.sync()?)
+    }
+
+    /// Refuses a point where the pointer would meet anything but the window or its app's menus.
+    fn check_target(&self, point: Point) -> Result<(), Halt> {
+        if !self.x.bounds(self.x.root)?.is_some_and(|screen| screen.contains(point)) {
+            return Err(Refusal::Unsupported("that point is off the screen".to_owned()).into());
+        }
+        let own = self.x.top_level_of(self.window)?;
+        let reachable = until(|| {
+            let top = self
+                .x
+                .connection
+                .translate_coordinates(self.x.root, self.x.root, point.x as i16, point.y as i16)?
+                .reply()?
+                .child;
+            Ok(Some(top) == own || (self.x.top_levels()?.0.contains(&top) && self.x.pids(&[top])? == [self.pid]))
+        })?;
+        if reachable { Ok(()) } else { Err(Refusal::Covered("another window".to_owned()).into()) }
+    }
+
+    pub fn click(&mut self, at: Point, button: u8, count: u8, modifiers: Modifiers) -> Result<(), Halt> {
+        self.check_target(at)?;
+        self.move_to(at)?;
+        self.hold(modifiers)?;
+        for _ in 0..count {
+            self.sent = true;
+            self.fake(core::BUTTON_PRESS_EVENT, button, at)?;
+            self.fake(core::BUTTON_RELEASE_EVENT, button, at)?;
+        }
+        Ok(self.release()?)
+    }
+
+    /// The pointer stays there, or nothing would come of it.
+    pub fn hover(&mut self, at: Point) -> Result<(), Halt> {
+        self.check_target(at)?;
+        self.move_to(Point { x: (at.x - 1).max(0), ..at })?;
+        self.move_to(at)?;
+        (self.sent, self.pointer) = (true, None);
+        Ok(())
+    }
+
+    pub fn drag(&mut self, from: Point, to: Point, modifiers: Modifiers) -> Result<(), Halt> {
+        self.check_target(from)?;
+        self.check_target(to)?;
+        self.move_to(from)?;
+        self.hold(modifiers)?;
+        self.press(core::BUTTON_PRESS_EVENT, 1)?;
+        for step in 1..=DRAG_STEPS {
+            let along = |start: i32, end: i32| start + (end - start) * step / DRAG_STEPS;
+            self.move_to(Point { x: along(from.x, to.x), y: along(from.y, to.y) })?;
+            std::thread::sleep(DRAG_STEP);
+        }
+        self.x.catch_up(self.window)?;
+        Ok(self.release()?)
+    }
+}
