@@ -40,7 +40,9 @@ pub(super) struct Entry {
 }
 
 impl Snapshot {
-    pub fn new(app: App, window: Window, others: Vec<Window>, tree: Tree) -> Self {
+    pub fn new(app: App, mut window: Window, others: Vec<Window>, tree: Tree) -> Self {
+        // A tab tells its size only when it is read.
+        window.bounds = window.bounds.or(tree.root.bounds);
         let mut snapshot = Self {
             app,
             window,

@@ -1,6 +1,7 @@
 //! Serves `fixtures/pages` on loopback, and keeps what the pages post.
 
 use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
 
 use jev_pilot::deadline::Deadline;
@@ -8,6 +9,19 @@ use tokio::sync::{Mutex, mpsc};
 use url::Url;
 use wiremock::matchers::any;
 use wiremock::{Mock, MockServer, Request, ResponseTemplate};
+
+const PAGES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/pages");
+const PACKAGES: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/npm");
+
+/// Version 18 is the last that a page can load without a bundler.
+pub fn install_react() {
+    if !Path::new(PACKAGES).join("node_modules/react-dom/umd").is_dir() {
+        let npm = Command::new("npm")
+            .args(["install", "--silent", "--prefix", PACKAGES, "react@18", "react-dom@18"])
+            .status();
+        assert!(npm.is_ok_and(|status| status.success()), "npm could not install React");
+    }
+}
 
 pub fn deadline() -> Deadline {
     Deadline::after(Duration::from_secs(60))
@@ -29,7 +43,8 @@ impl Site {
             }
             let path = request.url.path().trim_start_matches('/');
             let kind = if path.ends_with(".js") { "text/javascript" } else { "text/html; charset=utf-8" };
-            match std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/pages").join(path)) {
+            let folder = if path.starts_with("node_modules/") { PACKAGES } else { PAGES };
+            match std::fs::read(Path::new(folder).join(path)) {
                 Ok(body) => ResponseTemplate::new(200).set_body_raw(body, kind),
                 Err(_) => ResponseTemplate::new(404),
             }

@@ -44,7 +44,7 @@ pub struct Web {
     link: Arc<Link>,
     tabs: Arc<Tabs>,
     app: App,
-    /// Nobody can see the browser, so a tab may come to the front.
+    /// Nobody can see the browser, so it has no focus to take.
     headless: bool,
     /// By target id. A tab is attached when it is first used, so the others are left alone.
     attached: Mutex<HashMap<String, Arc<Tab>>>,
@@ -257,7 +257,13 @@ impl Desktop for Web {
                 self.link.post(Some(&tab.session), ClosePage {});
                 Ok(Delivery::Sent(perform::ROUTE))
             }
-            _ => Ok(perform::perform(&tab, operation, deadline).await?),
+            _ => {
+                // A window that comes forward in the middle of a press cancels it, so it comes first.
+                if reach == Reach::Foreground {
+                    self.raise(&tab, reach, deadline).await?;
+                }
+                Ok(perform::perform(&tab, operation, self.headless || reach == Reach::Foreground, deadline).await?)
+            }
         }
     }
 

@@ -42,8 +42,8 @@ pub fn unsupported<T>(reason: impl Into<String>) -> Answer<T> {
     Err(Refusal::Unsupported(reason.into()).into())
 }
 
-pub async fn perform(tab: &Tab, operation: Operation<'_>, deadline: &Deadline) -> Answer<Delivery> {
-    let gesture = Gesture::new(tab);
+pub async fn perform(tab: &Tab, operation: Operation<'_>, may_press: bool, deadline: &Deadline) -> Answer<Delivery> {
+    let gesture = Gesture::new(tab, may_press);
     let dialog = tab.state.borrow().dialog.clone();
     let outcome = match dialog {
         Some(dialog) => {
@@ -91,6 +91,7 @@ async fn operate(gesture: &Gesture<'_>, operation: Operation<'_>) -> Answer<()> 
         }
         Operation::Hover(spot) => pointer::approach(gesture, spot, Aim::TOUCH).await.map(drop),
         Operation::Drag { from, to, modifiers } => pointer::drag(gesture, from, to, modifiers).await,
+        Operation::Named { action: "click", .. } if !gesture.may_press => Err(Refusal::NeedsForeground.into()),
         Operation::Named { node, action: "click" } => press(gesture, node).await,
         Operation::Named { node, action: "focus" } => change(gesture, Element::of(node)?, "focus", []).await,
         Operation::Named { action, .. } => {
@@ -100,14 +101,8 @@ async fn operate(gesture: &Gesture<'_>, operation: Operation<'_>) -> Answer<()> 
     }
 }
 
-/// Runs a script function that changes the page. Such a function refuses before it changes anything.
 async fn change<const N: usize>(gesture: &Gesture<'_>, element: &Element, name: &str, more: [Value; N]) -> Answer<()> {
-    gesture.commit();
-    let outcome = element.ask_with(name, more).await;
-    if matches!(outcome, Err(Fault::Refused(_))) {
-        gesture.retract();
-    }
-    outcome
+    gesture.change(element.ask_with(name, more)).await
 }
 
 async fn press(gesture: &Gesture<'_>, node: &Node) -> Answer<()> {

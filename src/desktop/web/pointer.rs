@@ -113,6 +113,18 @@ pub async fn click(
     modifiers: Modifiers,
 ) -> Answer<()> {
     let aim = if button == Button::Left { Aim::CLICK } else { Aim::TOUCH };
+    if !gesture.may_press {
+        let Spot::Node(node) = spot else { return Err(Refusal::NeedsForeground.into()) };
+        approach(gesture, spot, aim).await?;
+        let bits = modifier_bits(modifiers);
+        let keys = json!({ "altKey": bits & 1 != 0, "ctrlKey": bits & 2 != 0, "metaKey": bits & 4 != 0, "shiftKey": bits & 8 != 0 });
+        let number = match button {
+            Button::Left => 0,
+            Button::Middle => 1,
+            Button::Right => 2,
+        };
+        return gesture.change(Element::of(node)?.tap(number, count, keys)).await;
+    }
     let position = approach(gesture, spot, aim).await?;
     // Sent together, so that no interruption can leave the button down.
     let events = (1..=count).flat_map(|click_count| {
@@ -141,9 +153,12 @@ impl Drop for Grip<'_> {
 }
 
 pub async fn drag(gesture: &Gesture<'_>, from: Spot<'_>, to: Spot<'_>, modifiers: Modifiers) -> Answer<()> {
+    if !gesture.may_press {
+        return Err(Refusal::NeedsForeground.into());
+    }
     position_of(to, Aim::TOUCH).await?;
     let start = approach(gesture, from, Aim::CLICK).await?;
-    let end = past_the_middle(start, position_of(to, Aim::DROP).await?, from, to);
+    let end = landing(start, position_of(to, Aim::DROP).await?, from, to);
     gesture.tab.state.send_modify(|state| state.drag = None);
     // Otherwise the browser would hand a native drag to the window system, which follows the real pointer.
     let mut grip = Grip { gesture, at: start, modifiers };
@@ -165,8 +180,13 @@ pub async fn drag(gesture: &Gesture<'_>, from: Spot<'_>, to: Spot<'_>, modifiers
     gesture.send(end.event("mouseMoved", None, Modifiers::empty())).await.map(drop)
 }
 
-/// An item takes the place of another of its size only once it has passed that one's middle.
-fn past_the_middle(start: Position, end: Position, from: Spot<'_>, to: Spot<'_>) -> Position {
+/// Where to let go. An item takes the place of another of its size only once it has passed that one's middle.
+fn landing(start: Position, end: Position, from: Spot<'_>, to: Spot<'_>) -> Position {
+    if let (Spot::Node(Node { bounds: Some(item), .. }), Spot::Point(_)) = (from, to) {
+        // The point is meant for the item's centre, which need not be where it was gripped.
+        let centre = item.centre();
+        return Position { x: end.x + start.x - f64::from(centre.x), y: end.y + start.y - f64::from(centre.y) };
+    }
     let (Spot::Node(Node { bounds: Some(item), .. }), Spot::Node(other @ Node { bounds: Some(place), .. })) =
         (from, to)
     else {

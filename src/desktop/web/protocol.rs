@@ -62,7 +62,8 @@ commands! {
         object_id: String,
         function_declaration: &'static str,
         arguments: Vec<Argument>,
-        await_promise: bool
+        await_promise: bool,
+        user_gesture: bool
     } -> Evaluated;
     "Runtime.releaseObject" Release { object_id: String } -> IgnoredAny;
     "DOM.describeNode" DescribeNode { object_id: String, depth: u8, pierce: bool } -> Described;

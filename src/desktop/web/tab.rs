@@ -62,21 +62,24 @@ impl Tab {
 /// One operation on a tab. It knows whether anything that could have an effect has left yet.
 pub struct Gesture<'a> {
     pub tab: &'a Tab,
+    /// A real button press makes the browser activate its window. That is fine if it has none, or if the user allows it.
+    pub may_press: bool,
     committed: AtomicBool,
 }
 
 impl<'a> Gesture<'a> {
-    pub fn new(tab: &'a Tab) -> Self {
-        Self { tab, committed: AtomicBool::new(false) }
+    pub fn new(tab: &'a Tab, may_press: bool) -> Self {
+        Self { tab, may_press, committed: AtomicBool::new(false) }
     }
 
-    pub fn commit(&self) {
-        self.committed.store(true, Ordering::Relaxed);
-    }
-
-    /// For when the page refused the only thing that was sent.
-    pub fn retract(&self) {
-        self.committed.store(false, Ordering::Relaxed);
+    /// Awaits a script function that changes the page. Such a function refuses before it changes anything.
+    pub async fn change(&self, call: impl Future<Output = Answer<()>>) -> Answer<()> {
+        let earlier = self.committed.swap(true, Ordering::Relaxed);
+        let outcome = call.await;
+        if matches!(outcome, Err(Fault::Refused(_))) {
+            self.committed.store(earlier, Ordering::Relaxed);
+        }
+        outcome
     }
 
     pub fn is_committed(&self) -> bool {
@@ -89,7 +92,7 @@ impl<'a> Gesture<'a> {
     }
 
     pub fn send<C: Command>(&self, command: C) -> impl Future<Output = Answer<C::Reply>> + use<C> {
-        self.commit();
+        self.committed.store(true, Ordering::Relaxed);
         self.prepare(command)
     }
 }

@@ -26,6 +26,7 @@ const SCRIPT: &str = concat!(
     include_str!("script/walk.js"),
     include_str!("script/finish.js"),
     include_str!("script/aim.js"),
+    include_str!("script/tap.js"),
     include_str!("script/edit.js"),
     include_str!("script/watch.js"),
     include_str!("script/entry.js"),
@@ -38,6 +39,8 @@ struct Entry {
     link: Arc<Link>,
     session: String,
     object: String,
+    /// Calls count as the user's doing, so the page may open a tab in answer.
+    as_user: bool,
 }
 
 pub struct World {
@@ -87,7 +90,13 @@ fn returned(evaluated: Evaluated) -> Answer<RemoteObject> {
 
 impl Entry {
     async fn invoke(&self, function_declaration: &'static str, arguments: Vec<Argument>) -> Answer<RemoteObject> {
-        let call = CallOn { object_id: self.object.clone(), function_declaration, arguments, await_promise: true };
+        let call = CallOn {
+            object_id: self.object.clone(),
+            function_declaration,
+            arguments,
+            await_promise: true,
+            user_gesture: self.as_user,
+        };
         returned(self.link.call(Some(&self.session), call).await?)
     }
 
@@ -134,7 +143,7 @@ impl World {
         let expression = format!("globalThis.pilot{version} ??= (() => {{ 'use strict';\n{SCRIPT}\n}})()");
         let evaluate = Evaluate { expression, context_id: context, include_command_line_api: false };
         let object = returned(link.call(Some(&session), evaluate).await?)?.object_id.unwrap_or_default();
-        let entry = Entry { link, session, object };
+        let entry = Entry { link, session, object, as_user: false };
 
         let Greeting { serial, mut changes, listeners } = entry.call("greet", json!([]), None).await?;
         // A frame that may not run scripts has no such context, and no listeners either.
@@ -214,7 +223,13 @@ impl Element {
         self.frame.world.call(name, [self.key]).await
     }
 
-    /// The same, with further arguments.
+    /// Runs `tap.js` on this element.
+    pub async fn tap(&self, button: u8, count: u8, keys: Value) -> Answer<()> {
+        let entry = Entry { as_user: true, ..self.frame.world.entry.clone() };
+        entry.call("tap", json!([self.key, button, count, keys]), None).await
+    }
+
+    /// Like [`Element::ask`], with further arguments.
     pub async fn ask_with<T: DeserializeOwned, const N: usize>(&self, name: &str, more: [Value; N]) -> Answer<T> {
         self.frame.world.call(name, [vec![self.key.into()], more.to_vec()].concat()).await
     }

@@ -13,7 +13,7 @@ function greet() {
 }
 
 const FUNCTIONS = {
-  read, adopt, aim, aimThrough, isSteady, appears, reveal, scrollPage, kindOf, focus, placeCaret, setValue, pickOption,
+  read, adopt, aim, aimThrough, isSteady, appears, reveal, scrollPage, kindOf, focus, placeCaret, setValue, pickOption, tap,
   numberOf, writesDayFirst, takesLines, changed, greet,
 };
 
