@@ -186,6 +186,7 @@ impl GoalArgs {
             self.secret.iter().map(|name| Ok((name.clone(), pilot::find_secret(name)?))).collect::<Result<_>>()?;
         Ok(Request {
             goals: self.goal.clone(),
+            split: Vec::new(),
             venue: self.target.venue(),
             selector: self.target.selector(),
             dry_run: self.dry_run,

@@ -2,7 +2,8 @@
 
 use super::output::{print, tell};
 use crate::screen::words::quoted;
-use crate::toolbox::views::{CandidateView, ElementView, MenuItemView, WindowView};
+use crate::toolbox::reply::Write;
+use crate::toolbox::views::{CandidateView, ElementView, FieldView, MenuItemView, WindowView};
 use crate::toolbox::{Body, Reply};
 
 fn marked(holds: bool, word: &str) -> String {
@@ -50,11 +51,41 @@ fn lines(reply: &Reply, body: &Body) -> Vec<String> {
             elements.iter().map(element).chain(more).collect()
         }
         Body::Menus { items } => items.iter().map(menu_item).collect(),
-        Body::Write(write) => {
-            let route = write.action.iter().filter_map(|action| action.route).map(|route| format!("sent by {route}"));
-            route.chain(write.change.iter().flat_map(|change| change.lines())).map(|line| format!("  {line}")).collect()
+        Body::Picture { path, marks, .. } => {
+            let marks = marks.iter().map(|mark| format!("{:>3}  {}", mark.number, mark.element));
+            path.iter().map(|path| path.display().to_string()).chain(marks).collect()
         }
+        Body::Text { lines } => lines.iter().map(|line| format!("{:>9}  {}", line.at, line.text)).collect(),
+        Body::Observed { screen_text, fields, .. } => {
+            let field = |field: &FieldView| {
+                format!("{} = {}", quoted(&field.label), quoted(field.value.as_deref().unwrap_or_default()))
+            };
+            reply.window.iter().map(window).chain(screen_text.iter().cloned()).chain(fields.iter().map(field)).collect()
+        }
+        Body::Extracted { element } => {
+            let rows = [&element.columns]
+                .into_iter()
+                .filter(|columns| !columns.is_empty())
+                .chain(element.rows.iter().flatten());
+            element.value.iter().cloned().chain(rows.map(|row| row.join("\t"))).collect()
+        }
+        Body::Unsure { elements } => {
+            elements.iter().map(|one| format!("  {:.2}  {} {}", one.p, one.role, quoted(&one.label))).collect()
+        }
+        Body::Guarded { decision, checks } => [(*decision).to_owned()]
+            .into_iter()
+            .chain(checks.iter().map(|check| format!("  {:.2}  {}", check.p, check.id)))
+            .collect(),
+        Body::Write(write) => written(write.action.iter(), write),
+        Body::Chain(chain) if chain.steps.is_empty() => written(chain.write.action.iter(), &chain.write),
+        Body::Chain(chain) => written(chain.steps.iter().flat_map(|step| &step.action), &chain.write),
+        Body::Run(run) => run.steps.clone(),
     }
+}
+
+fn written<'a>(actions: impl Iterator<Item = &'a CandidateView>, write: &Write) -> Vec<String> {
+    let sent = actions.filter_map(|action| Some(format!("{}: sent by {}", action.does, action.route?)));
+    sent.chain(write.change.iter().flat_map(|change| change.lines())).map(|line| format!("  {line}")).collect()
 }
 
 pub fn show(reply: &Reply) {

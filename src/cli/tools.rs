@@ -21,6 +21,9 @@ struct Shared {
     /// Let {NAME} in a text stand for this secret, from the environment or the secrets file
     #[arg(long, value_name = "NAME")]
     secret: Vec<String>,
+    /// Also read text from the window's picture
+    #[arg(long)]
+    ocr: bool,
     /// Who picks among controls [default: auto]
     #[arg(long, value_enum)]
     decider: Option<DeciderKind>,
@@ -89,6 +92,9 @@ impl Subcommand for ToolArgs {
                 if !["observe", "act", "extract", "guard"].contains(&tool.get_name()) {
                     hidden.push("decider");
                 }
+                if !Command::SEERS.contains(&tool.get_name()) {
+                    hidden.push("ocr");
+                }
                 Shared::join(tool, &hidden)
             })
         };
@@ -110,10 +116,14 @@ pub async fn run(ToolArgs { command, shared }: ToolArgs, json: bool) -> u8 {
         selector: shared.target.selector(),
         allowance: shared.safety.allowance(),
         dry_run: shared.dry_run,
+        ocr: shared.ocr,
     };
     let reply = async {
-        let toolbox = Toolbox::new(Setup { base: shared.base()?, ..Setup::default() }, Baselines::on_disk());
-        let reply = toolbox.run(call, interruption()).await;
+        let toolbox = Toolbox::new(
+            Setup { base: shared.base()?, saves_pictures: true, ..Setup::default() },
+            Baselines::on_disk(),
+        );
+        let reply = toolbox.run(call, &(), interruption()).await;
         toolbox.close().await;
         Ok::<_, Stop>(reply)
     };
@@ -128,7 +138,7 @@ pub async fn run(ToolArgs { command, shared }: ToolArgs, json: bool) -> u8 {
 
 #[derive(Args)]
 #[command(mut_args = |flag| {
-    let per_call = ["dry_run", "human", "app", "pid", "window", "open", "allow", "allow_destructive"];
+    let per_call = ["dry_run", "ocr", "human", "app", "pid", "window", "open", "allow", "allow_destructive"];
     if per_call.contains(&flag.get_id().as_str()) { flag.hide(true) } else { flag }
 })]
 pub struct McpArgs {
@@ -152,7 +162,10 @@ pub async fn serve(McpArgs { read_only, no_destructive, shared }: McpArgs) -> u8
                 "The app, the window, a dry run and what is permitted belong to each call, not to the server.",
             ));
         }
-        let toolbox = Toolbox::new(Setup { base: shared.base()?, read_only, no_destructive }, Baselines::in_memory());
+        let toolbox = Toolbox::new(
+            Setup { base: shared.base()?, read_only, no_destructive, saves_pictures: false },
+            Baselines::in_memory(),
+        );
         crate::mcp::serve(&toolbox, interruption()).await
     };
     served.await.map_or_else(

@@ -13,6 +13,7 @@ mod report;
 mod route;
 mod secrets;
 mod sequences;
+mod sight;
 mod stop;
 mod target;
 
@@ -27,6 +28,7 @@ pub use policy::vocabulary::mentions;
 pub use policy::{Allowance, Harm, Permit, Risk, risk};
 pub use report::{ActionStatus, Report, Sent};
 pub use secrets::Redactor;
+pub use sight::Ocr;
 pub use stop::{Reason, Result, Rival, Stop, shell_word};
 pub use target::{IfClosed, Selector, Target};
 
@@ -48,11 +50,12 @@ pub struct Control {
     desktop: Arc<dyn Desktop>,
     rules: Rules,
     ambient: Arc<Mutex<effect::Ambient>>,
+    sight: Arc<Mutex<sight::Sight>>,
 }
 
 impl Control {
     pub fn new(desktop: Arc<dyn Desktop>, rules: Rules) -> Self {
-        Self { desktop, rules, ambient: Arc::default() }
+        Self { desktop, rules, ambient: Arc::default(), sight: Arc::default() }
     }
 
     /// The same desktop, and what has been learned about it, under other rules.

@@ -3,9 +3,9 @@
 use super::effect::Expected;
 use super::policy::command_for;
 use super::{Action, Destination, Gesture, Reason, Redactor, Result, Stop, Text};
-use crate::desktop::{Operation, Place, Spot};
+use crate::desktop::{Button, Operation, Place, Spot};
 use crate::screen::words::quoted;
-use crate::screen::{Element, Key, Role, States};
+use crate::screen::{Element, Key, Modifiers, Role, States};
 
 pub(super) struct Route<'a> {
     pub operation: Operation<'a>,
@@ -21,6 +21,11 @@ pub(super) fn text_of<'a>(action: &'a Action, target: Element<'_>) -> Result<&'a
     action.text.as_ref().ok_or_else(missing)
 }
 
+fn spot(element: Element<'_>) -> Spot<'_> {
+    let pictured = element.bounds.filter(|_| element.is(States::PICTURED));
+    pictured.map_or(Spot::Node(element.node()), |bounds| Spot::Point(bounds.centre()))
+}
+
 /// For every gesture that is a single operation.
 pub(super) fn route<'a>(action: &'a Action, target: Element<'a>, redactor: &Redactor) -> Result<Route<'a>> {
     let snapshot = target.snapshot;
@@ -29,7 +34,17 @@ pub(super) fn route<'a>(action: &'a Action, target: Element<'a>, redactor: &Reda
     let loosely = |operation, expected| Route { or_any_change: true, ..exactly(operation, expected) };
     let chosen = || Expected::Chosen(target.label().to_owned());
     let unsuited = |what: &str| Err(Stop::new(Reason::Unsupported, format!("{} {what}.", target.describe())));
+    let click = |button| Operation::Click { at: spot(target), button, count: 1, modifiers: Modifiers::empty() };
     Ok(match &action.gesture {
+        Gesture::Click if target.is(States::PICTURED) => loosely(click(Button::Left), Expected::Change),
+        Gesture::ContextMenu if target.is(States::PICTURED) => loosely(click(Button::Right), Expected::Change),
+        Gesture::Write(Place::Caret) | Gesture::Paste if target.order() == 0 && snapshot.is_only_picture() => {
+            let text = text_of(action, target)?.reveal();
+            if text.contains(char::is_control) {
+                return unsuited("shows no field, so a line break or tab could do anything. Press that key by itself");
+            }
+            loosely(Operation::Keystrokes(text), Expected::Change)
+        }
         Gesture::Choose | Gesture::Click if matches!(target.role, Role::Option | Role::Radio) => match target
             .within(Role::PopUp)
         {
@@ -100,7 +115,7 @@ pub(super) fn route<'a>(action: &'a Action, target: Element<'a>, redactor: &Reda
         },
         Gesture::Pointer { button, count, modifiers, at } => {
             let witness = at.and_then(|point| snapshot.under(point)).unwrap_or(target);
-            let spot = at.map_or(Spot::Node(node), Spot::Point);
+            let spot = at.map_or(spot(target), Spot::Point);
             let click = Operation::Click { at: spot, button: *button, count: *count, modifiers: *modifiers };
             Route {
                 witness,
@@ -108,11 +123,11 @@ pub(super) fn route<'a>(action: &'a Action, target: Element<'a>, redactor: &Reda
             }
         }
         Gesture::ContextMenu => loosely(Operation::ContextMenu(node), Expected::Change),
-        Gesture::Hover => loosely(Operation::Hover(Spot::Node(node)), Expected::Tooltip),
+        Gesture::Hover => loosely(Operation::Hover(spot(target)), Expected::Tooltip),
         Gesture::Scroll(direction) => loosely(Operation::Scroll { area: node, direction: *direction }, Expected::Moved),
         Gesture::Drag { to, modifiers } => {
             let to = match to {
-                Some(Destination::Element(id)) => snapshot.get(*id).map(|landing| Spot::Node(landing.node())),
+                Some(Destination::Element(id)) => snapshot.get(*id).map(spot),
                 Some(Destination::By { dx, dy }) => {
                     target.bounds.map(|bounds| Spot::Point(bounds.centre().moved(*dx, *dy)))
                 }
@@ -121,7 +136,7 @@ pub(super) fn route<'a>(action: &'a Action, target: Element<'a>, redactor: &Reda
             let to = to.ok_or_else(|| {
                 Stop::new(Reason::NotFound, format!("There is nowhere to drag {} to.", target.describe()))
             })?;
-            loosely(Operation::Drag { from: Spot::Node(node), to, modifiers: *modifiers }, Expected::Moved)
+            loosely(Operation::Drag { from: spot(target), to, modifiers: *modifiers }, Expected::Moved)
         }
         Gesture::Perform(name) => loosely(Operation::Named { node, action: name }, Expected::Change),
         Gesture::Window(operation) => exactly(Operation::Window(*operation), Expected::Window(*operation)),

@@ -39,6 +39,11 @@ impl Redactor {
         clean
     }
 
+    /// Whether a secret has been taken out of `text`.
+    pub fn has_redacted(&self, text: &str) -> bool {
+        self.secrets.iter().any(|(_, name)| text.contains(name))
+    }
+
     pub fn scrub(&self, text: &mut String) {
         if self.secrets.iter().any(|(value, _)| text.contains(value)) {
             *text = self.redact(text);

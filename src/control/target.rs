@@ -8,7 +8,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::entries::Entries;
-use super::{Control, Reason, Result, Rival, Stop};
+use super::{Control, Ocr, Reason, Result, Rival, Stop};
 use crate::deadline::Deadline;
 use crate::desktop::{self, Changes, Detail, Document, Launch, Platform};
 use crate::screen::words::quoted;
@@ -60,6 +60,7 @@ pub enum IfClosed {
 pub struct Target {
     pub app: App,
     pub detail: Detail,
+    pub ocr: Ocr,
     /// The window that was chosen, then those that opened from it.
     trail: Vec<Window>,
     known: HashSet<u64>,
@@ -80,6 +81,7 @@ impl Target {
         Self {
             app,
             detail: Detail::Reachable,
+            ocr: Ocr::IfNoTree,
             trail: vec![window],
             known: windows.iter().map(|window| window.id).collect(),
             changes: None,
@@ -219,7 +221,7 @@ impl Control {
         for (windows, app) in lists {
             match windows {
                 Ok(windows) if !windows.is_empty() => found.push((app, windows)),
-                Err(stop) if explicit => return Err(stop),
+                Err(stop) if explicit || stop.reason == Reason::NoDesktop => return Err(stop),
                 _ => {}
             }
         }
@@ -290,6 +292,7 @@ impl Control {
             windows.retain(|other| other.id != window.id);
             match self.desktop.read(&window, target.detail, &deadline.within(READ_LIMIT)).await {
                 Ok(mut tree) => {
+                    self.add_pictured(target, &window, &mut tree, deadline).await?;
                     self.rules.redactor.scrub_tree(&mut tree.root);
                     break Snapshot::new(target.app.clone(), window, windows, tree);
                 }

@@ -1,10 +1,12 @@
 //! Deciders answer questions about an instruction and a snapshot; the gate turns answers into a decision.
 
 mod gate;
+pub mod inquiry;
 pub mod jev;
 mod judgement;
 pub mod literal;
 pub mod service;
+pub mod steps;
 pub mod wording;
 
 use async_trait::async_trait;
@@ -30,6 +32,16 @@ pub trait Decider: Send + Sync {
     /// Which of the named apps the goal is about. Empty if the decider cannot tell.
     async fn pick_app(&self, _goal: &str, _apps: &[String], _deadline: &Deadline) -> Result<Ranking<String>> {
         Ok(Ranking::default())
+    }
+
+    /// Which element holds the value or table that is asked for.
+    async fn locate(&self, wanted: &Instruction, snapshot: &Snapshot, _: &Deadline) -> Result<inquiry::Located> {
+        Ok(literal::locate(wanted, snapshot))
+    }
+
+    /// What speaks against an irreversible step.
+    async fn guard(&self, proposal: inquiry::Proposal<'_>, _: &Deadline) -> Result<Vec<inquiry::Doubt>> {
+        literal::guard(proposal)
     }
 
     /// What it has cost so far.

@@ -9,7 +9,9 @@ mod health;
 #[cfg(target_os = "linux")]
 pub mod linux;
 pub mod macos;
+pub mod ocr;
 mod operation;
+mod picture;
 mod png;
 mod venue;
 pub mod web;

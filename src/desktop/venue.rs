@@ -46,6 +46,8 @@ impl Venue {
 pub async fn checks(deadline: &Deadline) -> Vec<Check> {
     #[cfg(target_os = "linux")]
     let mut checks = super::linux::checks(deadline).await;
+    #[cfg(target_os = "linux")]
+    checks.push(super::ocr::check());
     #[cfg(target_os = "macos")]
     let mut checks = super::macos::checks(deadline).await;
     checks.extend(super::web::checks());

@@ -19,12 +19,26 @@ struct Group {
     writes: bool,
 }
 
-const GROUPS: [Group; 4] = [
+const GROUPS: [Group; 8] = [
+    Group {
+        name: "run_goal",
+        about: "The fewest calls for a task of several steps.",
+        commands: &["run_goal"],
+        writes: true,
+    },
+    Group { name: "observe", about: "", commands: &["observe"], writes: false },
+    Group {
+        name: "act",
+        about: "Chain steps with `then`. If unsure it sends nothing and returns candidates.",
+        commands: &["act"],
+        writes: true,
+    },
+    Group { name: "extract", about: "", commands: &["extract"], writes: false },
     Group { name: "snapshot", about: "", commands: &["snapshot"], writes: false },
     Group {
         name: "look",
         about: "Read, by `command`:",
-        commands: &["apps", "windows", "find", "wait", "menu"],
+        commands: &["apps", "windows", "find", "wait", "menu", "screenshot", "ocr", "guard"],
         writes: false,
     },
     Group {
@@ -46,6 +60,13 @@ struct Scope {
     /// Part of a title
     window: Option<String>,
     window_id: Option<u64>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Sight {
+    /// Also read text from the window's picture
+    #[serde(default)]
+    ocr: bool,
 }
 
 /// What a write may do.
@@ -98,6 +119,7 @@ pub struct Catalog {
     destructive: bool,
     commands: IndexMap<String, Shape>,
     scope: Shape,
+    sight: Shape,
     leave: Shape,
 }
 
@@ -112,6 +134,7 @@ impl Catalog {
             destructive: !setup.no_destructive,
             commands: schema["oneOf"].as_array().into_iter().flatten().filter_map(named).collect(),
             scope: Shape::new(&schema_of::<Scope>()),
+            sight: Shape::new(&schema_of::<Sight>()),
             leave: Shape::new(&schema_of::<Leave>()),
         }
     }
@@ -124,7 +147,10 @@ impl Catalog {
     fn arguments<'a>(&'a self, group: &Group, command: &str) -> impl Iterator<Item = (&'a String, &'a Value)> {
         let writes = group.writes;
         let own = self.commands[command].properties.iter().filter(move |(name, _)| writes || *name != "path");
-        own.chain(&self.scope.properties).chain(self.leave.properties.iter().filter(move |_| writes))
+        let sees = Command::SEERS.contains(&command);
+        own.chain(self.sight.properties.iter().filter(move |_| sees))
+            .chain(&self.scope.properties)
+            .chain(self.leave.properties.iter().filter(move |_| writes))
     }
 
     pub fn tools(&self) -> Vec<Tool> {
@@ -144,7 +170,7 @@ impl Catalog {
                     .arguments(group, command)
                     .map(|(name, _)| name.as_str())
                     .filter(|name| shape.properties.contains_key(*name));
-                let own: Vec<&str> = own.filter(|name| !matches!(*name, "role" | "within" | "ocr")).collect();
+                let own: Vec<&str> = own.filter(|name| !matches!(*name, "role" | "within")).collect();
                 format!("\n{command}({}): {}", own.join(", "), shape.about)
             };
             (group.about.to_owned() + &group.commands.iter().map(line).collect::<String>(), vec![json!("command")])
@@ -197,6 +223,7 @@ impl Catalog {
             selector: Selector { app: scope.app, pid: scope.pid, window, open: None },
             allowance: Allowance { labels: leave.allow, everything: false },
             dry_run: leave.dry_run,
+            ocr: Sight::deserialize(&arguments).map_err(bad)?.ocr,
         })
     }
 }

@@ -4,11 +4,13 @@ mod catalog;
 
 use std::sync::Arc;
 
+use async_trait::async_trait;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -17,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::catalog::Catalog;
 use crate::control::{Result, Stop};
-use crate::toolbox::{Call, Reply, Toolbox};
+use crate::toolbox::{Body, Call, Progress, Reply, Toolbox};
 
 const INSTRUCTIONS: &str = "Operates desktop apps in the background and reads every effect back. \
     Only the status `done` means that it worked. After `unverified`, `no_effect` or `mismatch` something was sent: look before you retry. \
@@ -69,8 +71,23 @@ impl ServerHandler for Server {
 }
 
 fn result(reply: &Reply) -> CallToolResult {
-    let content = vec![ContentBlock::text(serde_json::to_string(reply).unwrap_or_default())];
+    let mut content = vec![ContentBlock::text(serde_json::to_string(reply).unwrap_or_default())];
+    if let Some(Body::Picture { png, .. }) = &reply.body {
+        content.push(ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"));
+    }
     if reply.is_fault() { CallToolResult::error(content) } else { CallToolResult::success(content) }
+}
+
+#[async_trait]
+impl Progress for RequestContext<RoleServer> {
+    async fn step(&self, number: usize, line: &str) {
+        if let Some(token) = self.meta.get_progress_token() {
+            self.peer
+                .notify_progress(ProgressNotificationParam::new(token, number as f64).with_message(line))
+                .await
+                .ok();
+        }
+    }
 }
 
 async fn fulfil(toolbox: &Toolbox, Order { call, context, reply }: Order, closing: &CancellationToken) {
@@ -84,7 +101,7 @@ async fn fulfil(toolbox: &Toolbox, Order { call, context, reply }: Order, closin
     let answer = tokio::select! {
         biased;
         never = relay => never,
-        answer = toolbox.run(call, cancel.clone()) => answer,
+        answer = toolbox.run(call, &context, cancel.clone()) => answer,
     };
     reply.send(answer).ok();
 }

@@ -126,7 +126,10 @@ impl<'a> Pilot<'a> {
     ) -> Self {
         // A secret typed into the goal itself becomes its placeholder, so that it goes no further either.
         let redactor = &control.rules().redactor;
-        let plan = Plan::new(&request.goals.iter().map(|goal| redactor.redact_prose(goal)).collect::<Vec<_>>());
+        let mut plan = Plan::new(&request.goals.iter().map(|goal| redactor.redact_prose(goal)).collect::<Vec<_>>());
+        if !request.split.is_empty() {
+            plan.instructions = request.split.iter().map(|text| Instruction::new(text)).collect();
+        }
         Self {
             request,
             control,

@@ -19,6 +19,8 @@ const LONGEST_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 3600);
 pub struct Request {
     /// One goal is split into instructions. Several are instructions already.
     pub goals: Vec<String>,
+    /// The instructions that an earlier run split the goals into, if there was one.
+    pub split: Vec<String>,
     pub venue: Venue,
     pub selector: Selector,
     pub dry_run: bool,
@@ -39,6 +41,7 @@ impl Default for Request {
     fn default() -> Self {
         Self {
             goals: Vec::new(),
+            split: Vec::new(),
             venue: Venue::default(),
             selector: Selector::default(),
             dry_run: false,

@@ -40,6 +40,17 @@ impl Rect {
         Point { x: self.x.saturating_add(self.width / 2), y: self.y.saturating_add(self.height / 2) }
     }
 
+    /// Measured from the top left of `outer`.
+    pub fn relative_to(self, outer: Self) -> Self {
+        Self { x: self.x.saturating_sub(outer.x), y: self.y.saturating_sub(outer.y), ..self }
+    }
+
+    pub fn scaled(self, factor: f64) -> Self {
+        let [x, y, width, height] =
+            [self.x, self.y, self.width, self.height].map(|n| (f64::from(n) * factor).round() as i32);
+        Self { x, y, width, height }
+    }
+
     pub fn is_empty(self) -> bool {
         self.width <= 0 || self.height <= 0
     }

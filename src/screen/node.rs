@@ -53,6 +53,8 @@ bitflags::bitflags! {
         const HOVERABLE = 1 << 21;
         /// The platform marks this message as an error, whatever its words.
         const ERROR = 1 << 22;
+        /// Read from the window's picture. The app knows no such node, so only its place can be aimed at.
+        const PICTURED = 1 << 30;
     }
 }
 

@@ -142,6 +142,12 @@ impl Snapshot {
         self.window.dialog || matches!(self.surface().role, Role::Dialog | Role::Alert)
     }
 
+    /// Whether its picture is all that is known of the window, so that nothing says where keys would go.
+    pub fn is_only_picture(&self) -> bool {
+        let pictured = |element: Element| element.is(States::PICTURED);
+        self.all().any(pictured) && !self.all().any(|element| element.is(States::EDITABLE) || element.role.is_input())
+    }
+
     /// The window as a message names it.
     pub fn title(&self) -> String {
         quoted(if self.window.title.is_empty() { &self.app.name } else { &self.window.title })

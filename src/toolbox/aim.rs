@@ -3,7 +3,8 @@
 use super::command::Aim;
 use super::outline::{is_listed, line};
 use super::{Job, View};
-use crate::control::{Reason, Result, Rival, Selector, Stop, candidates};
+use crate::control::{Reason, Result, Rival, Selector, Stop};
+use crate::decide::steps::{element_of, gone};
 use crate::desktop::Detail;
 use crate::screen::words::{has_phrase, quoted, same_label, shorten, symbol, words};
 use crate::screen::{Element, Id, Role, Snapshot, States};
@@ -101,8 +102,7 @@ impl Aim {
             [element] => Ok(element),
             [] => Err(self.miss(snapshot)),
             _ => {
-                let message =
-                    format!("{} elements fit {}. Nothing was sent. Name one by its id.", found.len(), self.describe());
+                let message = format!("There is more than one {}. Name one by its id.", self.describe());
                 Err(Stop::new(Reason::Ambiguous, message).among(rivals(found)))
             }
         }
@@ -132,11 +132,6 @@ impl Aim {
     }
 }
 
-fn gone(id: Id) -> Stop {
-    let message = format!("{id} is gone, or its label or row has changed. Take a new snapshot.");
-    Stop::new(Reason::Stale, message)
-}
-
 pub fn rivals<'a>(elements: impl IntoIterator<Item = Element<'a>>) -> Vec<Rival> {
     let rival = |element: Element| {
         let within = Some(element.context()).filter(|context| !context.is_empty() && *context != element.label());
@@ -144,12 +139,6 @@ pub fn rivals<'a>(elements: impl IntoIterator<Item = Element<'a>>) -> Vec<Rival>
         Rival { p: 0.0, verb: "element".to_owned(), label: line(element) + &within }
     };
     elements.into_iter().take(MOST_RIVALS).map(rival).collect()
-}
-
-/// Makes the id of a candidate stand for its element, so that either kind of id can be aimed at.
-fn element_of(id: Id, snapshot: &Snapshot) -> Option<Id> {
-    let of_candidate = || candidates(snapshot, &Default::default()).into_iter().find(|candidate| candidate.id() == id);
-    snapshot.get(id).or_else(|| Some(of_candidate()?.element)).map(Element::id)
 }
 
 impl Job<'_> {

@@ -1,11 +1,13 @@
 //! Every command and its arguments. One definition gives the flags, the help and the tool schemas.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Subcommand, ValueEnum};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::intent::{Act, Extract, Goal, Guard, Observe};
 use super::notation::{Frame, Modifier, Pair, duration};
 use crate::desktop::{Button, Direction};
 use crate::screen::{Chord, Role};
@@ -17,6 +19,21 @@ macro_rules! example {
 #[derive(Clone, Subcommand, Deserialize, JsonSchema)]
 #[serde(tag = "command", rename_all = "snake_case")]
 pub enum Command {
+    /// Pursue a whole goal, and verify it
+    #[command(skip)]
+    RunGoal(Goal),
+    /// List a window's texts, its fields and the candidates for act
+    #[command(after_help = example!("observe --app TextEdit", "observe --app TextEdit 'save the file'"))]
+    Observe(Observe),
+    /// Take one action, named in words or by candidate, and check its effect
+    #[command(after_help = example!("act --app Contacts 'set Name' --text Ada --then 'click Save'"))]
+    Act(Act),
+    /// Read a value, or a table as rows
+    #[command(after_help = example!("extract --app Numbers 'the orders table'"))]
+    Extract(Extract),
+    /// Check target and input before an irreversible click
+    #[command(after_help = example!("guard --app Mail Send --goal 'send \"See you\" to Ada'"))]
+    Guard(Guard),
     /// List the running apps
     #[command(after_help = example!("apps"))]
     Apps,
@@ -32,6 +49,12 @@ pub enum Command {
     /// Wait until an element appears, is gone or holds a value
     #[command(after_help = example!("wait --app Mail Sending --gone", "wait --app Contacts Name --value Ada --timeout 30s"))]
     Wait(Wait),
+    /// Take a picture of a window
+    #[command(after_help = example!("screenshot --app Preview --marks --out window.png"))]
+    Screenshot(Screenshot),
+    /// Read the text in a window's picture
+    #[command(after_help = example!("ocr --app Preview"))]
+    Ocr,
     /// Click an element, or a point
     #[command(after_help = example!("click --app Contacts Save", "click e5f0c2a91d3b7 --count 2", "click --app Preview --at 40,120 --frame 0,25,800,600"))]
     Click(Click),
@@ -72,11 +95,16 @@ pub enum Command {
 
 impl Command {
     /// The commands that never send anything to an app.
-    pub const READERS: [&str; 5] = ["apps", "windows", "snapshot", "find", "wait"];
+    pub const READERS: [&str; 10] =
+        ["observe", "extract", "guard", "apps", "windows", "snapshot", "find", "wait", "screenshot", "ocr"];
+
+    /// The commands that can also work with the text in the picture of a window that has a tree.
+    pub const SEERS: [&str; 6] = ["snapshot", "find", "wait", "click", "hover", "drag"];
 
     pub fn writes(&self) -> bool {
         match self {
             Self::Apps | Self::Windows | Self::Snapshot(_) | Self::Find(_) | Self::Wait(_) => false,
+            Self::Observe(_) | Self::Extract(_) | Self::Guard(_) | Self::Screenshot(_) | Self::Ocr => false,
             Self::Menu(menu) => menu.path.is_some(),
             _ => true,
         }
@@ -138,6 +166,18 @@ pub struct Wait {
     #[serde(default, deserialize_with = "duration")]
     #[schemars(with = "Option<String>")]
     pub timeout: Option<Duration>,
+}
+
+#[derive(Clone, Args, Deserialize, JsonSchema)]
+pub struct Screenshot {
+    /// Number the controls, and list their ids
+    #[arg(long)]
+    #[serde(default)]
+    pub marks: bool,
+    /// Where to write the PNG [default: a new temporary file]
+    #[arg(long, value_name = "PATH")]
+    #[serde(skip)]
+    pub out: Option<PathBuf>,
 }
 
 #[derive(Clone, Args, Deserialize, JsonSchema)]

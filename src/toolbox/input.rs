@@ -16,10 +16,8 @@ const TAKES_TEXT: Suits = |element| element.is_editable() || element.role == Rol
 impl Job<'_> {
     /// Sends an action, or on a dry run says what would come of trying.
     pub(super) async fn send(&self, View { mut target, snapshot }: View, action: Action) -> Result<Reply> {
-        let types = action.text.is_some() || matches!(action.gesture, Gesture::Press(_));
-        if types && !self.names_app() && snapshot.elements().any(|element| element.role == Role::Terminal) {
-            let message = format!("{} is a terminal, so it must be named with --app.", quoted(&snapshot.app.name));
-            return Err(Stop::new(Reason::DeniedApp, message));
+        if action.text.is_some() || matches!(action.gesture, Gesture::Press(_)) {
+            self.guard_terminal(&snapshot)?;
         }
         let mut permit = Permit::new(self.call.allowance.clone());
         // The command is the instruction: `fill` asks to replace, and a secret may go where it was aimed.
@@ -113,6 +111,12 @@ impl Job<'_> {
         let (view, id) = if entry.aim.is_empty() {
             let view = self.view(Detail::Showing).await?;
             let id = field_at_hand(&view.snapshot)?;
+            if id == view.snapshot.root().id() && !self.names_app() {
+                return Err(Stop::new(
+                    Reason::DeniedApp,
+                    "That window could be a terminal, so name its app with --app.",
+                ));
+            }
             (view, id)
         } else {
             self.locate(&entry.aim, TAKES_TEXT).await?
@@ -209,6 +213,7 @@ fn field_at_hand(snapshot: &Snapshot) -> Result<Id> {
     fields.dedup_by(|inner, outer| outer.holds(*inner));
     match fields[..] {
         [field] => Ok(field.id()),
+        [] if snapshot.is_only_picture() => Ok(snapshot.root().id()),
         [] => Err(Stop::new(Reason::NotFound, format!("Nothing in {} takes text.", snapshot.title()))),
         _ => Err(Stop::new(Reason::Ambiguous, "No field has the focus, so name one.").among(rivals(fields))),
     }

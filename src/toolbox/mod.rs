@@ -2,30 +2,38 @@
 //! command line and the MCP server are fronts over this.
 
 mod aim;
+mod asking;
+mod chain;
 pub mod command;
+mod goal;
 mod input;
+mod intent;
 mod manage;
 mod notation;
 mod outline;
+mod pictures;
 mod reading;
 pub mod reply;
 pub mod views;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 pub use command::Command;
+pub use goal::Progress;
 pub use outline::Baselines;
 pub use reply::{Body, Reply};
 
-use crate::control::{Allowance, Control, IfClosed, Reason, Result, Selector, Stop, Target, Text};
+use crate::control::{Allowance, Control, IfClosed, Ocr, Reason, Result, Selector, Stop, Target, Text};
 use crate::deadline::Deadline;
+use crate::decide::Decider;
 use crate::desktop::{Desktop, Detail};
 use crate::pilot::{DEFAULT_TIMEOUT, Request};
-use crate::screen::{MAX_VALUE_CHARS, Snapshot};
+use crate::screen::words::quoted;
+use crate::screen::{MAX_VALUE_CHARS, Role, Snapshot};
 
 /// One command, with where it applies and what it may do.
 #[derive(Clone)]
@@ -34,6 +42,8 @@ pub struct Call {
     pub selector: Selector,
     pub allowance: Allowance,
     pub dry_run: bool,
+    /// Also read the picture of a window that has a tree.
+    pub ocr: bool,
 }
 
 /// What holds for every call, whatever the call says.
@@ -43,6 +53,8 @@ pub struct Setup {
     pub base: Request,
     pub read_only: bool,
     pub no_destructive: bool,
+    /// A screenshot goes to a file, and not into the reply.
+    pub saves_pictures: bool,
 }
 
 /// Keeps one desktop open from call to call, and opens it again if it went away.
@@ -52,6 +64,8 @@ pub struct Toolbox {
     /// Held by the call that is writing. Others queue.
     writing: Mutex<()>,
     baselines: Baselines,
+    /// Built when first needed, and kept for its connection.
+    decider: OnceLock<Result<Box<dyn Decider>>>,
 }
 
 #[derive(Clone)]
@@ -66,22 +80,23 @@ struct Job<'a> {
     call: &'a Call,
     control: Control,
     deadline: &'a Deadline,
+    progress: &'a dyn Progress,
 }
 
 impl Toolbox {
     pub fn new(setup: Setup, baselines: Baselines) -> Self {
-        Self { setup, open: Mutex::default(), writing: Mutex::default(), baselines }
+        Self { setup, open: Mutex::default(), writing: Mutex::default(), baselines, decider: OnceLock::new() }
     }
 
     pub fn setup(&self) -> &Setup {
         &self.setup
     }
 
-    pub async fn run(&self, mut call: Call, cancel: CancellationToken) -> Reply {
+    pub async fn run(&self, mut call: Call, progress: &dyn Progress, cancel: CancellationToken) -> Reply {
         if self.setup.no_destructive {
             call.allowance = Allowance::default();
         }
-        let mut reply = self.attempt(&call, cancel).await.unwrap_or_else(Reply::from);
+        let mut reply = self.attempt(&call, progress, cancel).await.unwrap_or_else(Reply::from);
         if self.setup.no_destructive && reply.code == Some(Reason::NeedsConfirmation) {
             reply.message += " Here nothing can permit it: the server runs with --no-destructive.";
         }
@@ -95,13 +110,14 @@ impl Toolbox {
         }
     }
 
-    async fn attempt(&self, call: &Call, cancel: CancellationToken) -> Result<Reply> {
+    async fn attempt(&self, call: &Call, progress: &dyn Progress, cancel: CancellationToken) -> Result<Reply> {
         let sends = call.command.writes() && !call.dry_run;
         if sends && self.setup.read_only {
             return Err(Stop::new(Reason::Forbidden, "Nothing was sent: the server runs with --read-only."));
         }
         let own_limit = match &call.command {
             Command::Wait(wait) => wait.timeout,
+            Command::RunGoal(goal) => goal.timeout,
             _ => None,
         };
         let deadline = &Deadline::new(DEFAULT_TIMEOUT + own_limit.unwrap_or(Duration::ZERO), cancel);
@@ -116,11 +132,15 @@ impl Toolbox {
                 connection.control.clone()
             };
             // An error means that nothing was sent, so a connection that had died unnoticed costs the caller nothing.
-            match (Job { toolbox: self, call, control, deadline }).run(sends).await {
+            match (Job { toolbox: self, call, control, deadline, progress }).run(sends).await {
                 Err(stop) if stop.reason == Reason::NoDesktop && kept => self.forget(&connection).await,
                 result => return result,
             }
         }
+    }
+
+    fn decider(&self) -> Result<&dyn Decider> {
+        self.decider.get_or_init(|| self.setup.base.decider.build()).as_deref().map_err(Stop::clone)
     }
 
     /// The open desktop, and whether it was open before.
@@ -154,6 +174,13 @@ impl Job<'_> {
 
     async fn dispatch(&self) -> Result<Reply> {
         match &self.call.command {
+            Command::RunGoal(goal) => self.run_goal(goal).await,
+            Command::Observe(observe) => self.observe(observe).await,
+            Command::Act(act) => self.act(act).await,
+            Command::Extract(extract) => self.extract(extract).await,
+            Command::Guard(guard) => self.guard(guard).await,
+            Command::Screenshot(screenshot) => self.screenshot(screenshot).await,
+            Command::Ocr => self.ocr().await,
             Command::Apps => self.apps().await,
             Command::Windows => self.windows().await,
             Command::Snapshot(outline) => self.outline(outline).await,
@@ -180,7 +207,8 @@ impl Job<'_> {
     /// A direct command starts no app, except on a private desktop, which would otherwise stay empty.
     fn if_closed(&self) -> IfClosed {
         let setup = &self.toolbox.setup;
-        let wanted = self.call.selector.open.is_some();
+        let by_instruction = matches!(self.call.command, Command::Observe(_) | Command::Extract(_));
+        let wanted = by_instruction || self.call.selector.open.is_some();
         if (setup.base.venue.is_ours() || (wanted && !setup.read_only)) && !self.call.dry_run {
             IfClosed::Launch
         } else {
@@ -195,6 +223,9 @@ impl Job<'_> {
     async fn view_of(&self, selector: &Selector, detail: Detail) -> Result<View> {
         let mut target = self.control.find(selector, self.if_closed(), self.deadline).await?;
         target.detail = detail;
+        if self.call.ocr {
+            target.ocr = Ocr::Always;
+        }
         // Listening from before the look lets the action that follows use that look.
         if self.call.command.writes() {
             self.control.watch(&mut target, self.deadline).await?;
@@ -216,6 +247,14 @@ impl Job<'_> {
         }
         let values = &self.toolbox.setup.base.values;
         Ok(Some(values.text(text)).filter(Text::is_secret).unwrap_or_else(|| Text::plain(text)))
+    }
+
+    fn guard_terminal(&self, snapshot: &Snapshot) -> Result<()> {
+        if !self.names_app() && snapshot.elements().any(|element| element.role == Role::Terminal) {
+            let message = format!("{} is a terminal, so it must be named with --app.", quoted(&snapshot.app.name));
+            return Err(Stop::new(Reason::DeniedApp, message));
+        }
+        Ok(())
     }
 
     fn names_app(&self) -> bool {

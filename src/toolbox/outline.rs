@@ -175,7 +175,9 @@ impl Job<'_> {
         };
         let mut notes = Vec::new();
         if lines.is_empty() {
-            notes.push("The window exposes nothing that can be read.".to_owned());
+            notes.push(
+                "The window exposes no tree, and no text could be read in its picture. `ocr` says why.".to_owned(),
+            );
         }
         match self.toolbox.baselines.swap(baseline, outline.diff) {
             Some(earlier) => {

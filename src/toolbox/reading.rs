@@ -52,7 +52,8 @@ impl Job<'_> {
             Ok::<Vec<_>, Stop>(windows.into_iter().map(|window| (app.clone(), window)).collect())
         };
         let lists = join_all(self.selected_apps().await?.into_iter().map(list)).await;
-        let lists: Result<Vec<_>> = lists.into_iter().filter(|list| list.is_ok() || self.names_app()).collect();
+        let passed_over = |stop: &Stop| !self.names_app() && stop.reason != Reason::NoDesktop;
+        let lists: Result<Vec<_>> = lists.into_iter().filter(|list| !list.as_ref().is_err_and(passed_over)).collect();
         Ok(lists?.concat())
     }
 

@@ -1,10 +1,17 @@
 //! What every command returns.
 
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::views::{AppView, CandidateView, Change, ElementView, MenuItemView, WindowView};
+use super::views::{
+    AppView, CandidateView, Change, ElementView, Extracted, FieldView, Mark, MenuItemView, TextView, WindowView,
+};
 use crate::control::{Action, ActionStatus, Reason, Report, Sent, Stop};
-use crate::pilot::Status;
+use crate::decide::inquiry::Doubt;
+use crate::decide::{Decider, Usage};
+use crate::pilot::{Outcome, Status};
 use crate::screen::Snapshot;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -14,6 +21,8 @@ pub enum Ending {
     Planned,
     #[serde(untagged)]
     Action(ActionStatus),
+    #[serde(untagged)]
+    Run(Status),
 }
 
 #[derive(Clone, Serialize)]
@@ -30,6 +39,8 @@ pub struct Reply {
     /// What could be done, or what could have been meant.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<CandidateView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub jev: Option<Cost>,
 }
 
 #[derive(Clone, Serialize)]
@@ -55,7 +66,117 @@ pub enum Body {
     Menus {
         items: Vec<MenuItemView>,
     },
+    Picture {
+        #[serde(skip)]
+        png: Vec<u8>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        path: Option<PathBuf>,
+        width: u32,
+        height: u32,
+        /// Pixels to a point.
+        scale: f64,
+        blank: bool,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        marks: Vec<Mark>,
+    },
+    Text {
+        lines: Vec<TextView>,
+    },
+    Observed {
+        screen_text: Vec<String>,
+        fields: Vec<FieldView>,
+        total: usize,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        p_none: Option<f64>,
+    },
+    Extracted {
+        element: Extracted,
+    },
+    /// What `extract` could have meant.
+    Unsure {
+        elements: Vec<Extracted>,
+    },
+    Guarded {
+        decision: &'static str,
+        checks: Vec<Doubt>,
+    },
     Write(Box<Write>),
+    Chain(Box<Chain>),
+    Run(Box<RunView>),
+}
+
+/// How `act` went. The action is that of the last step reached, and the change is that of all steps.
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Chain {
+    #[serde(flatten)]
+    pub write: Write,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pick: Option<Picked>,
+    pub screen_text: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub new_candidates: Vec<CandidateView>,
+    pub new_total: usize,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<StepView>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub skipped: Option<usize>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct StepView {
+    pub status: Ending,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<CandidateView>,
+}
+
+/// How sure the decision was, and which of the gate's two rules let it pass.
+#[derive(Clone, Serialize)]
+pub struct Picked {
+    pub p: f64,
+    pub rule: &'static str,
+}
+
+#[derive(Clone, Serialize)]
+pub struct RunView {
+    pub actions: u32,
+    pub ms: u64,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub outputs: IndexMap<String, String>,
+    /// The latest ones, a line each.
+    pub steps: Vec<String>,
+}
+
+impl RunView {
+    pub fn new(Outcome { actions, ms, outputs, .. }: Outcome, steps: Vec<String>) -> Self {
+        Self { actions, ms, outputs, steps }
+    }
+}
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Cost {
+    pub calls: u32,
+    pub input_tokens: u64,
+    pub ms: u64,
+}
+
+/// Counts what a decider spends from one moment on.
+pub struct Spending<'a>(&'a dyn Decider, Usage);
+
+impl<'a> Spending<'a> {
+    pub fn from_now(decider: &'a dyn Decider) -> Self {
+        Self(decider, decider.usage())
+    }
+
+    pub fn so_far(&self) -> Option<Cost> {
+        let (now, then) = (self.0.usage(), self.1);
+        Some(Cost {
+            calls: now.calls - then.calls,
+            input_tokens: now.input_tokens - then.input_tokens,
+            ms: now.ms - then.ms,
+        })
+    }
 }
 
 /// How one write went.
@@ -80,6 +201,12 @@ pub struct Verification {
 }
 
 impl Write {
+    pub fn of(report: &Report) -> Self {
+        let exact = report.effect.as_ref().is_ok_and(|proof| proof.exact);
+        let verification = Some(Verification { snapshots: report.looks, exact });
+        Self { sent: report.sent, verified: report.effect.is_ok(), verification, ..Self::unsent(None) }
+    }
+
     pub fn unsent(action: Option<CandidateView>) -> Self {
         Self { action, sent: Sent::No, verified: false, verification: None, change: None }
     }
@@ -94,7 +221,15 @@ impl From<Write> for Body {
 impl Reply {
     pub fn done(message: impl Into<String>) -> Self {
         let status = Ending::Action(ActionStatus::Done);
-        Self { status, code: None, message: message.into(), window: None, body: None, candidates: Vec::new() }
+        Self {
+            status,
+            code: None,
+            message: message.into(),
+            window: None,
+            body: None,
+            candidates: Vec::new(),
+            jev: None,
+        }
     }
 
     pub fn of(body: Body) -> Self {
@@ -128,13 +263,10 @@ impl Reply {
             Err(stop) => stop.clone().into(),
         };
         reply.message.extend(report.notice.iter().map(|notice| format!(" {notice}")));
-        let exact = report.effect.as_ref().is_ok_and(|proof| proof.exact);
         reply.about(&report.after).with(Write {
             action: Some(CandidateView { route: report.route, ..CandidateView::of_action(action, &report.before) }),
-            sent: report.sent,
-            verified: report.effect.is_ok(),
-            verification: Some(Verification { snapshots: report.looks, exact }),
             change: Some(Change::between(&report.before, &report.after)),
+            ..Write::of(report)
         })
     }
 
@@ -144,7 +276,10 @@ impl Reply {
 
     /// Whether the call itself went wrong, as opposed to ending in a status that tells the caller how to go on.
     pub fn is_fault(&self) -> bool {
-        self.status == Ending::Action(ActionStatus::Failed)
+        matches!(
+            self.status,
+            Ending::Action(ActionStatus::Failed) | Ending::Run(Status::Failed | Status::Invalid | Status::Blocked)
+        )
     }
 }
 

@@ -112,12 +112,12 @@ impl From<Element<'_>> for ElementView {
 
 pub fn in_window(element: Element<'_>) -> Option<Rect> {
     let (own, window) = element.bounds.filter(|_| element.showing()).zip(element.snapshot.window.bounds)?;
-    Some(Rect { x: own.x.saturating_sub(window.x), y: own.y.saturating_sub(window.y), ..own })
+    Some(own.relative_to(window))
 }
 
 /// The states that a caller may act on, in words.
 pub fn states(element: Element<'_>) -> impl Iterator<Item = &'static str> {
-    const WORDS: [(States, &str); 10] = [
+    const WORDS: [(States, &str); 11] = [
         (States::DISABLED, "disabled"),
         (States::FOCUSED, "focused"),
         (States::SELECTED, "selected"),
@@ -126,10 +126,54 @@ pub fn states(element: Element<'_>) -> impl Iterator<Item = &'static str> {
         (States::DEFAULT, "default"),
         (States::INVALID, "invalid"),
         (States::BUSY, "busy"),
+        (States::PICTURED, "ocr"),
         (States::SCROLLABLE, "scrolls"),
         (States::FOLDED.union(States::OFFSCREEN), "hidden"),
     ];
     WORDS.into_iter().filter(move |(state, _)| element.is(*state)).map(|(_, word)| word)
+}
+
+#[derive(Clone, Serialize)]
+pub struct FieldView {
+    pub role: Role,
+    pub label: String,
+    pub value: Option<String>,
+}
+
+/// A value, or a table's rows.
+#[derive(Clone, Default, Serialize)]
+pub struct Extracted {
+    pub role: Role,
+    pub p: f64,
+    pub label: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub identifier: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    /// The whole text that the value stands in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub columns: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<Vec<Vec<String>>>,
+    /// It is whole, and comes from the app and not from a picture.
+    pub exact: bool,
+    pub truncated: bool,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Mark {
+    pub number: usize,
+    /// Its line of a snapshot.
+    pub element: String,
+}
+
+#[derive(Clone, Serialize)]
+pub struct TextView {
+    pub text: String,
+    /// Its centre, as a click at a point takes it.
+    pub at: String,
 }
 
 #[derive(Clone, Serialize)]
@@ -185,11 +229,24 @@ impl CandidateView {
         };
         Self {
             id: element.map(|element| Candidate { gesture, element }.id()),
-            kind: kind(action.verb()),
-            does: format!("{} {}", action.verb(), action.object(snapshot)),
             destructive: risk(snapshot, action).is_some(),
             shortcut: element.and_then(|element| element.shortcut),
-            ..Self::default()
+            ..Self::named(action.verb(), &action.object(snapshot))
+        }
+    }
+
+    pub fn named(verb: Verb, object: &str) -> Self {
+        Self { kind: kind(verb), does: format!("{verb} {object}"), ..Self::default() }
+    }
+}
+
+impl From<&Candidate<'_>> for CandidateView {
+    fn from(candidate: &Candidate<'_>) -> Self {
+        let value = candidate.element.reading().filter(|value| !value.is_empty() && !candidate.element.is_statement());
+        Self {
+            value: value.map(|value| shorten(&value, 40)),
+            needs_text: candidate.takes_text(),
+            ..Self::of_action(&candidate.action(), candidate.element.snapshot)
         }
     }
 }

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use crate::control::policy::vocabulary::mentions;
 use crate::screen::words::words;
-use crate::screen::{Difference, Element, Role, Snapshot, digest};
+use crate::screen::{Difference, Element, Role, Snapshot, States, digest};
 
 /// Whatever ticks by itself does so at least once a second.
 pub const STILLNESS: Duration = Duration::from_millis(1100);
@@ -65,6 +65,10 @@ impl Ambient {
     pub fn worth(&self, difference: Difference<'_>, cause: &str) -> Worth {
         let decoration = |element: Element| matches!(element.role, Role::Tooltip | Role::Progress | Role::ScrollBar);
         if difference.element().is_some_and(|element| decoration(element) || element.ancestors().any(decoration)) {
+            return Worth::Nothing;
+        }
+        // Pressed text is drawn differently, and may then be misread or missed.
+        if difference.element().is_some_and(|text| text.is(States::PICTURED) && text.label() == cause) {
             return Worth::Nothing;
         }
         let spot = spot(difference);

@@ -5,6 +5,7 @@ mod client;
 mod derived;
 mod describe;
 mod failure;
+mod inquiry;
 mod offer;
 mod prompts;
 mod state;
@@ -14,6 +15,7 @@ use async_trait::async_trait;
 use serde::Serialize;
 
 pub use client::Settings;
+pub use inquiry::{doubts, with_text};
 
 use self::batch::{Batch, Limits};
 use self::client::Client;
@@ -21,9 +23,11 @@ use self::failure::Failure;
 use self::offer::Offer;
 use self::prompts::PROMPTS;
 use self::wire::{Description, Question, Questions};
-use super::{Answers, Decider, DeciderKind, Gate, Ranking, Situation, Usage};
+use super::inquiry::{Doubt, Located, Proposal};
+use super::{Answers, Decider, DeciderKind, Gate, Instruction, Ranking, Situation, Usage};
 use crate::control::Result;
 use crate::deadline::Deadline;
+use crate::screen::Snapshot;
 
 /// US dollars for a million input tokens. Output is free.
 const PRICE: f64 = 0.042;
@@ -92,6 +96,14 @@ impl Decider for Jev {
             ranking.0.iter_mut().for_each(|scored| scored.item = None);
         }
         Ok(ranking)
+    }
+
+    async fn locate(&self, wanted: &Instruction, snapshot: &Snapshot, deadline: &Deadline) -> Result<Located> {
+        self.ask_where(wanted, snapshot, deadline).await
+    }
+
+    async fn guard(&self, proposal: Proposal<'_>, deadline: &Deadline) -> Result<Vec<Doubt>> {
+        self.ask_guards(proposal, deadline).await
     }
 
     fn usage(&self) -> Usage {

@@ -1,12 +1,15 @@
 //! The decider that needs no model: it carries out instructions that name their control and value, and
 //! abstains on any word that it cannot account for.
 
+mod inquiry;
 mod naming;
 mod phrases;
 mod resolve;
+pub mod reword;
 
 use async_trait::async_trait;
 
+pub use self::inquiry::{guard, label_in, locate, resemblance};
 use self::phrases::{Ask, Reading, readings};
 use self::resolve::{Match, Resolver};
 use super::wording::{CONDITIONS, NEGATIONS, setting, without_lead_in};

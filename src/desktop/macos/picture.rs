@@ -10,8 +10,6 @@ use crate::screen::{Rect, Window};
 
 /// Vision invents text below this.
 const MIN_CONFIDENCE: f32 = 0.5;
-/// A picture whose levels all lie this close together shows nothing.
-const BLANK_SPREAD: u8 = 4;
 
 /// A line as Vision reports it: in fractions of the picture, from its bottom left.
 #[derive(Debug, Clone, PartialEq)]
@@ -46,20 +44,13 @@ pub(super) async fn capture(link: &Link, holder: &Holder, window: &Window) -> Re
         .await?
         .map_err(failed)?;
     let picture = Picture::from_png(&std::fs::read(file).map_err(failed)?).map_err(failed)?;
-    if is_blank(&picture) {
+    if picture.is_blank() {
         let fix = holder.fix(Grant::ScreenRecording);
         return Err(Error::NoPermission(format!(
             "The picture is blank: the Screen Recording permission is missing, or the app forbids capture. {fix}"
         )));
     }
     Ok(picture)
-}
-
-/// Leaves out the window's rounded corners, which are transparent.
-fn is_blank(picture: &Picture) -> bool {
-    let mut opaque = picture.rgba.chunks_exact(4).filter(|pixel| pixel[3] == u8::MAX);
-    let Some(first) = opaque.next() else { return true };
-    opaque.all(|pixel| pixel.iter().zip(first).all(|(a, b)| a.abs_diff(*b) <= BLANK_SPREAD))
 }
 
 /// `vision` is given a PNG, and whether to be accurate rather than fast.

@@ -7,6 +7,8 @@
 //! form.assert_changed(json!({"saves": 1}));
 //! ```
 
+#[allow(dead_code)]
+mod board;
 mod desk;
 mod driver;
 mod form;

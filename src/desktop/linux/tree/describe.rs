@@ -33,7 +33,11 @@ impl Reader<'_> {
         match node.role {
             Role::PasswordField => node.secret_length = element.length().await.and_then(|n| n.try_into().ok()),
             Role::TextField | Role::TextArea | Role::Terminal => {
-                if let Some(text) = element.text().await {
+                if let Some(mut text) = element.text().await {
+                    // Chromium holds an empty last line open with a line break of its own.
+                    if toolkit == Toolkit::Chromium && (text.ends_with("\n\n") || text == "\n") {
+                        text.pop();
+                    }
                     node.set_value(text);
                 }
             }
