@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use x11rb::protocol::xproto::{self as core, ConnectionExt};
+use x11rb::protocol::xproto::{self as core, ConnectionExt, KeyButMask};
 
 use super::{Halt, Hands};
 use crate::desktop::Refusal;
@@ -55,6 +55,9 @@ impl Hands {
             self.fake(core::BUTTON_PRESS_EVENT, button, at)?;
             self.fake(core::BUTTON_RELEASE_EVENT, button, at)?;
         }
+        // A window manager looks at a click before it lets it through. Moving on before then can cancel it.
+        let buttons = KeyButMask::BUTTON1 | KeyButMask::BUTTON2 | KeyButMask::BUTTON3;
+        until(|| Ok(!self.x.connection.query_pointer(self.x.root)?.reply()?.mask.intersects(buttons)))?;
         Ok(self.release()?)
     }
 
