@@ -56,7 +56,8 @@ pub fn words(text: &str) -> Vec<String> {
 
 /// Whether a text is prose, such as a hint or a status, as opposed to a caption.
 pub fn is_sentence(text: &str) -> bool {
-    text.trim_end().ends_with(['.', '!', '…', '。']) && text.split_whitespace().nth(2).is_some()
+    let length = text.split_whitespace().count();
+    (length > 2 && text.trim_end().ends_with(['.', '!', '…', '。'])) || (length > 8 && text.contains(". "))
 }
 
 /// The words of a developer's name such as `saveButton` or `delete_all:`.

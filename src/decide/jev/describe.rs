@@ -85,7 +85,9 @@ impl<'a> Describer<'a> {
         }
         let cell = self.cells.get(&element.order());
         add(cell.is_some(), cell.map_or("", String::as_str));
-        add(element.is(States::SCROLLABLE), scroll_position(element));
+        if element.is(States::SCROLLABLE) {
+            add(true, &scroll_position(element));
+        }
         let alike = |other: Element| other != element && other.role == element.role && other.label() == element.label();
         let is_one_of_many = element.role == Role::Image
             && element.context().is_empty()
@@ -124,22 +126,25 @@ impl<'a> Describer<'a> {
     }
 }
 
-fn scroll_position(area: Element<'_>) -> &'static str {
+fn scroll_position(area: Element<'_>) -> String {
     match area.children().find(|bar| bar.role == Role::ScrollBar).and_then(|bar| bar.range) {
-        Some(Range { value, min: Some(min), .. }) if value <= min => "scrolls, now at the start",
-        Some(Range { value, max: Some(max), .. }) if value + 1.0 >= max => "scrolls, now at the end",
-        _ => "scrolls",
+        Some(Range { value, min: Some(min), .. }) if value <= min => "scrolls, now at the start".to_owned(),
+        Some(Range { value, min: Some(min), max: Some(max) }) => match (value - min) / (max - min) * 100.0 {
+            99.5.. => "scrolls, now at the end".to_owned(),
+            percent => format!("scrolls, now {percent:.0}% of the way"),
+        },
+        _ => "scrolls".to_owned(),
     }
 }
 
 /// Things of one size that fill the rows and columns of a grid, where their place is what tells them apart.
 fn grid_cells(snapshot: &Snapshot) -> HashMap<usize, String> {
-    let mut alike: HashMap<(i32, i32), Vec<(usize, Point)>> = HashMap::new();
-    for element in snapshot.elements().filter(|element| element.showing()) {
-        let tile = element.is(States::DRAGGABLE) || (element.role == Role::Image && element.is(States::CLICKABLE));
+    let mut alike: HashMap<(i32, i32), Vec<(Element, Point)>> = HashMap::new();
+    for element in snapshot.elements() {
+        let tile = element.is(States::DRAGGABLE | States::CLICKABLE) && !element.role.is_control();
         let blank = element.role.is_control() && element.label().is_empty();
         if let Some(bounds) = element.bounds.filter(|_| tile || blank) {
-            alike.entry((bounds.width, bounds.height)).or_default().push((element.order(), bounds.centre()));
+            alike.entry((bounds.width, bounds.height)).or_default().push((element, bounds.centre()));
         }
     }
     let mut cells = HashMap::new();
@@ -147,11 +152,18 @@ fn grid_cells(snapshot: &Snapshot) -> HashMap<usize, String> {
         let lines =
             |along: fn(Point) -> i32| Vec::from_iter(group.iter().map(|(_, at)| along(*at)).collect::<BTreeSet<_>>());
         let (rows, columns) = (lines(|at| at.y), lines(|at| at.x));
-        if rows.len() > 1 && columns.len() > 1 && rows.len() * columns.len() == group.len() {
+        let labels: HashSet<&str> = group.iter().map(|(element, _)| element.label()).collect();
+        // The buttons of a list's entries line up too, but those are told by their entry.
+        let in_entries = group.iter().all(|(element, _)| !element.context().is_empty() && element.role != Role::Row);
+        let is_grid = rows.len() > 1 || (labels.len() < group.len() && !labels.contains(""));
+        if is_grid && columns.len() > 1 && rows.len() * columns.len() == group.len() && !in_entries {
             let rank =
                 |lines: &[i32], at: i32| format!("{} of {}", lines.partition_point(|line| *line <= at), lines.len());
-            let place = |at: Point| format!("grid row {} and column {}", rank(&rows, at.y), rank(&columns, at.x));
-            cells.extend(group.iter().map(|&(order, at)| (order, place(at))));
+            let place = |at: Point| match rows.len() {
+                1 => format!("position {} from the left", rank(&columns, at.x)),
+                _ => format!("grid row {} and column {}", rank(&rows, at.y), rank(&columns, at.x)),
+            };
+            cells.extend(group.iter().map(|&(element, at)| (element.order(), place(at))));
         }
     }
     cells
