@@ -1,5 +1,6 @@
 //! jev-pilot operates real apps through their accessibility trees, and proves each effect.
 
+pub mod automation;
 pub mod cli;
 pub mod control;
 pub mod deadline;

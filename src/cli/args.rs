@@ -28,6 +28,10 @@ pub struct Cli {
     #[command(flatten)]
     pub goal: GoalArgs,
 
+    /// If the run succeeds, write it to a new automation file, which `run` replays without a model
+    #[arg(long, value_name = "FILE", conflicts_with = "dry_run", help_heading = "Output")]
+    pub save: Option<PathBuf>,
+
     /// Write JSON to stdout, one object a line
     #[arg(long, global = true, help_heading = "Output")]
     pub json: bool,
@@ -39,6 +43,15 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Run an automation file, replaying what it has learned
+    #[command(after_help = super::run::EXAMPLES)]
+    Run(Box<super::run::RunArgs>),
+    /// Run automations at set times, on the system's own scheduler
+    #[command(after_help = super::schedule::EXAMPLES)]
+    Schedule(super::schedule::ScheduleArgs),
+    /// List past runs, show one, or write its report
+    #[command(after_help = super::runs::EXAMPLES)]
+    Runs(super::runs::RunsArgs),
     #[command(flatten)]
     Tool(Box<super::tools::ToolArgs>),
     /// Serve these commands, and goals, to an agent over MCP on stdio
@@ -170,6 +183,12 @@ pub struct GoalArgs {
     /// Stop after this long [default: 90s]
     #[arg(long, value_name = "TIME", value_parser = pilot::parse_duration)]
     pub timeout: Option<Duration>,
+    /// Wait this long for a locked or busy desktop [default: not at all, or 10m when unattended]
+    #[arg(long, value_name = "TIME", value_parser = pilot::parse_duration)]
+    pub wait: Option<Duration>,
+    /// Keep a picture of the window at each step, for `runs report`
+    #[arg(long)]
+    pub record: bool,
 
     #[command(flatten)]
     pub target: TargetArgs,
@@ -200,6 +219,9 @@ impl GoalArgs {
             min_confidence: self.min_confidence,
             max_steps: self.max_steps.unwrap_or(pilot::DEFAULT_STEPS),
             timeout: self.timeout.unwrap_or(pilot::DEFAULT_TIMEOUT),
+            wait: self.wait.unwrap_or_default(),
+            record: self.record,
+            ..Request::default()
         })
     }
 }

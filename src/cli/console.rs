@@ -24,13 +24,19 @@ enum Line<'a> {
 
 pub struct Console {
     json: bool,
+    may_ask: bool,
     /// Draws nothing unless stderr is a terminal.
     spinner: ProgressBar,
 }
 
 impl Console {
     pub fn new(json: bool) -> Self {
-        Self { json, spinner: ProgressBar::new_spinner() }
+        Self { json, may_ask: !json, spinner: ProgressBar::new_spinner() }
+    }
+
+    /// Unattended, it asks nothing, even at a terminal.
+    pub fn attended(self, attended: bool) -> Self {
+        Self { may_ask: self.may_ask && attended, ..self }
     }
 
     fn say(&self, text: &str) {
@@ -55,7 +61,7 @@ impl Console {
     }
 }
 
-fn describe_plan(plan: &PlanSummary) -> String {
+pub fn describe_plan(plan: &PlanSummary) -> String {
     let steps = plan
         .instructions
         .iter()
@@ -64,14 +70,15 @@ fn describe_plan(plan: &PlanSummary) -> String {
     format!("Plan ({} decider):{}", plan.decider, steps.collect::<String>())
 }
 
-fn describe_step(step: &Step) -> String {
+pub fn describe_step(step: &Step) -> String {
     let (mark, remark) = match (step.status, step.sent) {
         (ActionStatus::Done, Sent::No) if step.changes.is_empty() => ('✓', "it held already".to_owned()),
         (ActionStatus::Done, _) => ('✓', step.changes.iter().take(2).cloned().collect::<Vec<_>>().join("; ")),
         (status, _) => ('✗', status.to_string().replace('_', " ")),
     };
     let remark = if remark.is_empty() { remark } else { format!("\n    {remark}") };
-    format!("{mark} {}  (p {:.2}, {} ms){remark}", step.intent, step.intent.p, step.ms)
+    let basis = if step.replayed { "replayed".to_owned() } else { format!("p {:.2}", step.intent.p) };
+    format!("{mark} {}  ({basis}, {} ms){remark}", step.intent, step.ms)
 }
 
 fn describe_rehearsal(rehearsal: &Rehearsal) -> String {
@@ -105,7 +112,7 @@ impl Host for Console {
     }
 
     async fn confirm(&mut self, risk: &Risk) -> bool {
-        if self.json || !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {
+        if !self.may_ask || !std::io::stdin().is_terminal() || !std::io::stderr().is_terminal() {
             return false;
         }
         std::mem::replace(&mut self.spinner, ProgressBar::hidden()).finish_and_clear();

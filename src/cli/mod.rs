@@ -5,6 +5,10 @@ mod console;
 mod doctor;
 mod output;
 mod replies;
+mod row_console;
+mod run;
+mod runs;
+mod schedule;
 mod self_test;
 mod tools;
 
@@ -58,12 +62,18 @@ pub fn main() -> ExitCode {
 
 async fn dispatch(cli: Cli) -> u8 {
     let json = cli.json;
-    if cli.command.is_some() && cli.goal != GoalArgs::default() {
+    if cli.command.is_some() && (cli.goal != GoalArgs::default() || cli.save.is_some()) {
         return Console::new(json)
             .finish(&Stop::invalid("A command's flags go after its name, and --goal takes no command.").into());
     }
     match cli.command {
-        None => run_goal(&cli.goal, json).await,
+        None => match &cli.save {
+            Some(file) => run::run_and_save(&cli.goal, file, json).await,
+            None => run_goal(&cli.goal, json).await,
+        },
+        Some(Command::Run(args)) => run::run(&args, json).await,
+        Some(Command::Schedule(args)) => schedule::run(&args, json).await,
+        Some(Command::Runs(args)) => runs::run(&args, json),
         Some(Command::Tool(tool)) => tools::run(*tool, json).await,
         Some(Command::Mcp(server)) => tools::serve(*server).await,
         Some(Command::Doctor { self_test: false, .. }) => doctor::run(json).await,

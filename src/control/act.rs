@@ -70,6 +70,7 @@ impl Control {
             took_foreground: false,
         };
         let effect = attempt.carry_out(element, action).await;
+        let effect = attempt.as_foreseen(&before, effect).await;
         if attempt.sent == Sent::No
             && let Err(stop) = effect
         {
@@ -320,6 +321,9 @@ impl Attempt<'_> {
             let verdict = check.judge(&after, read_at, &mut self.control.ambient());
             match verdict {
                 Verdict::Settled(effect) => return effect,
+                Verdict::Pending { .. } if self.is_as_foreseen(before, &after) => {
+                    return Ok(super::effect::SOME_CHANGE);
+                }
                 Verdict::Pending { until, otherwise } if read_at >= until => {
                     let unknown = otherwise.reason == Reason::NoEffect && (self.sent == Sent::Maybe || after.truncated);
                     return Err(if unknown {

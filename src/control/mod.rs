@@ -22,6 +22,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use action::{Action, Destination, Gesture, Source, Text, Verb};
 pub use candidates::{Candidate, Hints, candidates, destinations};
 pub use effect::alarm::{complaint, is_working};
+pub use effect::foreseen::{Foreseen, Likeness, is_noise};
 pub use effect::{PATIENCE, Proof};
 pub use guards::{AppLists, WriteLock};
 pub use policy::vocabulary::mentions;

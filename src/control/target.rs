@@ -8,7 +8,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::entries::Entries;
-use super::{Control, Ocr, Reason, Result, Rival, Stop};
+use super::{Control, Foreseen, Ocr, Reason, Result, Rival, Stop};
 use crate::deadline::Deadline;
 use crate::desktop::{self, Changes, Detail, Document, Launch, Platform};
 use crate::screen::words::quoted;
@@ -61,6 +61,8 @@ pub struct Target {
     pub app: App,
     pub detail: Detail,
     pub ocr: Ocr,
+    /// The effect that the next action must have, where no state can be read back.
+    pub foreseen: Option<Arc<dyn Foreseen>>,
     /// The window that was chosen, then those that opened from it.
     trail: Vec<Window>,
     known: HashSet<u64>,
@@ -82,6 +84,7 @@ impl Target {
             app,
             detail: Detail::Reachable,
             ocr: Ocr::IfNoTree,
+            foreseen: None,
             trail: vec![window],
             known: windows.iter().map(|window| window.id).collect(),
             changes: None,

@@ -1,8 +1,9 @@
 //! What a decider says about one instruction: answers with probabilities, and no decision yet.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use crate::control::{Action, Candidate, Destination, Gesture, Rival, Stop, Text, Verb};
+use crate::control::{Action, Candidate, Destination, Foreseen, Gesture, Rival, Stop, Text, Verb};
 use crate::screen::{Role, digest};
 
 /// One answer to a choice. `None` is "none of these", or for the verb, "done".
@@ -91,6 +92,17 @@ pub struct Judgement {
     pub objections: Vec<(f64, String)>,
     /// The decider has no answers, and says why.
     pub abstention: Option<Stop>,
+}
+
+/// What a judgement owes to an earlier run.
+#[derive(Debug, Clone, Default)]
+pub struct Recall {
+    /// The action is the one taken then.
+    pub replayed: bool,
+    /// Its control is not there. The question is put again once the screen has had its time to change.
+    pub awaits_control: bool,
+    /// The action counts only with this effect.
+    pub effect: Option<Arc<dyn Foreseen>>,
 }
 
 impl Judgement {

@@ -13,7 +13,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 
 pub use gate::{Decision, Gate, Verdict};
-pub use judgement::{Choice, Judgement, Pick, Ranking, Scored};
+pub use judgement::{Choice, Judgement, Pick, Ranking, Recall, Scored};
 pub use wording::{Instruction, Values};
 
 use crate::control::{Action, ActionStatus, Permit, Result, Text};
@@ -42,6 +42,11 @@ pub trait Decider: Send + Sync {
     /// What speaks against an irreversible step.
     async fn guard(&self, proposal: inquiry::Proposal<'_>, _: &Deadline) -> Result<Vec<inquiry::Doubt>> {
         literal::guard(proposal)
+    }
+
+    /// What its latest judgement owes to an earlier run. Asked once after each.
+    fn recall(&self) -> Recall {
+        Recall::default()
     }
 
     /// What it has cost so far.

@@ -64,6 +64,9 @@ pub struct Step {
     #[serde(default)]
     pub changes: Vec<String>,
     pub ms: u64,
+    /// It was learned on an earlier run, and no decider was asked.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replayed: bool,
 }
 
 /// What a dry run found for one instruction.

@@ -2,6 +2,8 @@
 
 mod dry_run;
 mod events;
+pub mod files;
+pub mod journal;
 mod llm;
 mod naming;
 mod outcome;
@@ -10,6 +12,7 @@ mod progress;
 mod pursue;
 mod request;
 mod secrets;
+mod sitting;
 mod split;
 mod stage;
 
@@ -25,11 +28,12 @@ pub use outcome::{Outcome, Status};
 pub use plan::Plan;
 pub use request::{DEFAULT_STEPS, DEFAULT_TIMEOUT, LONGEST_GOAL, Request, parse_duration};
 pub use secrets::{find_secret, find_stored_secret, secrets_file};
+pub use sitting::Sitting;
 
 use self::stage::Stage;
 use crate::control::{Control, PATIENCE, Permit, Reason, Result, Stop, complaint, readout};
 use crate::deadline::Deadline;
-use crate::decide::{Answers, Decider, DeciderKind, Deed, Gate, Instruction, Judgement, Sighting, Situation};
+use crate::decide::{Answers, Decider, DeciderKind, Deed, Gate, Instruction, Judgement, Recall, Sighting, Situation};
 use crate::screen::Snapshot;
 use crate::screen::words::quoted;
 
@@ -38,27 +42,12 @@ const QUIET: Duration = Duration::from_millis(40);
 const QUIET_LIMIT: Duration = Duration::from_millis(500);
 const MOST_AHEAD: usize = 16;
 
-/// Runs a request from start to end: opens its desktop, holds it for writing, pursues the goal, and closes it.
+/// Runs a request from start to end, with a journal: opens its desktop, holds it for writing, pursues the goal, and closes it.
 pub async fn run(request: &Request, host: &mut dyn Host, cancel: CancellationToken) -> Outcome {
-    let began = Instant::now();
-    let deadline = &Deadline::new(request.timeout, cancel);
-    let outcome = async {
-        request.validate()?;
-        let (decider, splitter) = (request.decider.build()?, Splitter::from_environment()?);
-        if request.dry_run && request.venue.is_ours() {
-            return plan_only(request, decider.kind(), host).await;
-        }
-        let control = Control::new(request.venue.open(deadline).await?, request.rules().await);
-        let outcome = async {
-            let _lock = if request.dry_run { None } else { Some(control.lock(deadline).await?) };
-            Ok(Pilot::new(request, &control, &*decider, splitter.as_ref(), host, deadline).run().await)
-        };
-        let outcome = outcome.await;
-        control.desktop().close().await;
-        outcome
-    };
-    let outcome = outcome.await.unwrap_or_else(|stop: Stop| stop.into());
-    Outcome { ms: began.elapsed().as_millis() as u64, ..outcome }
+    let mut sitting = Sitting::default();
+    let outcome = sitting.run(request, None, host, &cancel).await;
+    sitting.close().await;
+    outcome
 }
 
 /// A dry run on a desktop that would first have to be started.
@@ -110,6 +99,8 @@ pub struct Pilot<'a> {
     /// By position: how likely an instruction is more than one action. That outlives the screen it was asked on.
     one_action: HashMap<usize, f64>,
     unconfirmed: Vec<Instruction>,
+    /// What came with the latest judgement from an earlier run.
+    recall: Recall,
     asked: bool,
     actions: u32,
     llm_calls: u32,
@@ -152,6 +143,7 @@ impl<'a> Pilot<'a> {
             ahead: VecDeque::new(),
             one_action: HashMap::new(),
             unconfirmed: Vec::new(),
+            recall: Recall::default(),
             asked: false,
             actions: 0,
             llm_calls: 0,

@@ -75,6 +75,9 @@ pub struct Outcome {
     pub llm_calls: u32,
     pub input_tokens: u64,
     pub ms: u64,
+    /// The id of its journal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub candidates: Vec<Rival>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]

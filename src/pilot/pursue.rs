@@ -45,6 +45,11 @@ impl Pilot<'_> {
         loop {
             let judgement = self.judgement().await?;
             let snapshot = self.snapshot().await?;
+            self.recall = self.decider.recall();
+            if self.recall.awaits_control {
+                self.screen_changes(&Stop::new(Reason::NotFound, ""), &snapshot).await?;
+                continue;
+            }
             let stop = match self.weigh(&judgement, &snapshot) {
                 Verdict::Satisfied => return self.accept(&judgement, &snapshot).await,
                 Verdict::Act(decision) => match self.step(&decision, &snapshot).await {
@@ -215,6 +220,7 @@ impl Pilot<'_> {
         self.emit(Event::Sending { position, intent: &intent, decision, snapshot: seen }).await?;
         let began = Instant::now();
         let stage = self.stage.as_mut().expect("a snapshot came from a stage");
+        stage.target.foreseen = self.recall.effect.take();
         let result = self.control.act(&mut stage.target, seen, action, &mut self.permit, self.deadline).await;
         if let (Gesture::OpenApp(_), Ok(_)) = (&action.gesture, &result) {
             stage.named = true;
@@ -266,6 +272,7 @@ impl Pilot<'_> {
             route: report.and_then(|report| report.route).map(str::to_owned),
             changes: report.map(|report| report.changes(8)).unwrap_or_default(),
             ms: began.elapsed().as_millis() as u64,
+            replayed: self.recall.replayed,
             intent,
         };
         if let Some(report) = report {

@@ -35,6 +35,12 @@ pub struct Request {
     pub min_confidence: Option<f64>,
     pub max_steps: u32,
     pub timeout: Duration,
+    /// How long a locked or busy desktop is waited for.
+    pub wait: Duration,
+    /// The journal keeps a picture of each step.
+    pub record: bool,
+    /// What the journal says that the run was for.
+    pub origin: Option<String>,
 }
 
 impl Default for Request {
@@ -55,6 +61,9 @@ impl Default for Request {
             min_confidence: None,
             max_steps: DEFAULT_STEPS,
             timeout: DEFAULT_TIMEOUT,
+            wait: Duration::ZERO,
+            record: false,
+            origin: None,
         }
     }
 }

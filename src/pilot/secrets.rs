@@ -41,7 +41,7 @@ pub fn find_stored_secret(name: &str) -> Result<Option<String>> {
         if metadata.mode() & 0o077 != 0 {
             return Err(problem("other users can read it, so it is not used. Run chmod 600 on it".to_owned()));
         }
-        let text = std::fs::read_to_string(&path).map_err(|error| problem(error.to_string()))?;
+        let (text, _) = super::files::read_text(&path, None)?;
         // The parser's own message would quote the line, secret and all.
         let line = |error: toml::de::Error| {
             error.span().and_then(|span| text.get(..span.start)).map_or(1, |before| before.split('\n').count())

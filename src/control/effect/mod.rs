@@ -3,6 +3,7 @@
 pub(super) mod alarm;
 mod ambient;
 mod expected;
+pub(super) mod foreseen;
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -37,6 +38,8 @@ pub struct Proof {
     /// Nothing else changed that a decider would want to know about.
     pub contained: bool,
 }
+
+pub(super) const SOME_CHANGE: Proof = Proof { exact: false, contained: false };
 
 pub enum Verdict {
     Settled(Result<Proof>),
@@ -117,7 +120,7 @@ impl<'a> Check<'a> {
                 "It was sent, but the app is still working on it.".to_owned(),
             );
         }
-        let proven = Verdict::Settled(Ok(Proof { exact: false, contained: false }));
+        let proven = Verdict::Settled(Ok(SOME_CHANGE));
         let worth = |one: &Difference| if self.is_menu_upkeep(*one) { Worth::Nothing } else { worth(one) };
         if differences.iter().any(|one| worth(one) == Worth::Evidence) {
             return proven;
