@@ -183,8 +183,10 @@ impl X {
     /// was and when the user's last was, where other jev-pilot processes find it too.
     pub(super) fn last_user_input(&self) -> Reply<Option<u64>> {
         let note = self.ask(self.root, self.atoms._JEV_PILOT_INPUT)?;
+        // Read first, so that a slow reply cannot date our own input after its note.
+        let asked_at = now();
         let info = self.connection.screensaver_query_info(self.root).ok().and_then(|info| info.reply().ok());
-        let Some(last) = info.map(|info| now().saturating_sub(info.ms_since_user_input.into())) else {
+        let Some(last) = info.map(|info| asked_at.saturating_sub(info.ms_since_user_input.into())) else {
             return Ok(None);
         };
         let times: Vec<u64> = note.text().split(' ').filter_map(|time| time.parse().ok()).collect();

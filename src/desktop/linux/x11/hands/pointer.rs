@@ -6,7 +6,7 @@ use x11rb::protocol::xproto::{self as core, ConnectionExt, KeyButMask};
 
 use super::{Halt, Hands};
 use crate::desktop::Refusal;
-use crate::desktop::linux::x11::until;
+use crate::desktop::linux::x11::{Reply, until};
 use crate::screen::{Modifiers, Point};
 
 const DRAG_STEPS: i32 = 12;
@@ -17,15 +17,21 @@ impl Hands {
     /// Moves the pointer, unless the user has moved it since we last did.
     fn move_to(&mut self, to: Point) -> Result<(), Halt> {
         self.deadline.check("the pointer")?;
-        let now = self.x.connection.query_pointer(self.x.root)?.reply()?;
-        let now = Point { x: now.root_x.into(), y: now.root_y.into() };
+        let now = self.position()?;
         let (home, expected) = self.pointer.take().unwrap_or((now, now));
         if now != expected {
             return Err(Refusal::UserActive.into());
         }
         self.pointer = Some((home, to));
         self.fake(core::MOTION_NOTIFY_EVENT, 0, to)?;
-        Ok(self.x.sync()?)
+        // The pointer stands still while a window manager looks at a press, which must not pass for the user's doing.
+        until(|| Ok(self.position()? == to))?;
+        Ok(())
+    }
+
+    fn position(&self) -> Reply<Point> {
+        let pointer = self.x.connection.query_pointer(self.x.root)?.reply()?;
+        Ok(Point { x: pointer.root_x.into(), y: pointer.root_y.into() })
     }
 
     /// Refuses a point where the pointer would meet anything but the window or its app's menus.
