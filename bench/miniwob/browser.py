@@ -15,7 +15,7 @@ import websocket
 START = (Path(__file__).parent / "start.js").read_text()
 LOADED = "new Promise(done => document.readyState == 'complete' ? done() : addEventListener('load', () => setTimeout(done)))"
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-    --disable-component-update --disable-sync --remote-debugging-port=0 --window-size=500,500""".split()
+    --disable-component-update --disable-sync --remote-debugging-port=0 --window-size=500,500 --no-startup-window""".split()
 
 
 class Browser:
@@ -25,14 +25,14 @@ class Browser:
             raise SystemExit("No browser was found. Install Chromium, or set JEV_PILOT_BROWSER")
         self.profile = tempfile.mkdtemp(prefix="miniwob-")
         flags = FLAGS + [f"--user-data-dir={self.profile}"] + ["--no-sandbox"] * (os.geteuid() == 0)
-        log = subprocess.PIPE
-        self.process = subprocess.Popen([program, *flags, "about:blank"], stdout=log, stderr=subprocess.STDOUT, text=True)
+        self.process = subprocess.Popen([program, *flags], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         address = next(line.split()[-1] for line in self.process.stdout if line.startswith("DevTools listening"))
         threading.Thread(target=self.process.stdout.read, daemon=True).start()
         self.port = urlparse(address).port
         self.socket = websocket.create_connection(address, suppress_origin=True, timeout=120, http_no_proxy=["*"])
         self.lock = threading.Lock()
-        self.session = None
+        tab = self.call("Target.createTarget", url="about:blank")["targetId"]
+        self.session = self.call("Target.attachToTarget", targetId=tab, flatten=True)["sessionId"]
 
     def call(self, method, session=None, **params):
         with self.lock:
@@ -48,12 +48,7 @@ class Browser:
         return reply["result"].get("value")
 
     def start(self, task, seed):
-        """Leaves one tab open, with the episode running in it. Returns the task's sentence."""
-        old = [target["targetId"] for target in self.call("Target.getTargets")["targetInfos"] if target["type"] == "page"]
-        tab = self.call("Target.createTarget", url="about:blank")["targetId"]
-        for target in old:
-            self.call("Target.closeTarget", targetId=target)
-        self.session = self.call("Target.attachToTarget", targetId=tab, flatten=True)["sessionId"]
+        """Loads the task afresh and starts an episode. Returns the task's sentence."""
         self.call("Page.navigate", self.session, url=miniwob_files.page(task).as_uri())
         self.evaluate(LOADED)
         # A page's title is the name of its task, which is no part of what a person is told.

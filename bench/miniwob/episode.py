@@ -52,7 +52,10 @@ def run(binary, browser, task, seed, decider, picker=None):
 
 def outcome(episode):
     reward = episode["reward"]
-    return "stopped" if reward is None else "won" if reward >= 1 else "partly won" if reward > 0 else "lost"
+    # A few tasks end by a clock of their own, with or without an action.
+    if reward is None or (reward <= 0 and not episode["result"].get("actions")):
+        return "stopped"
+    return "won" if reward >= 1 else "partly won" if reward > 0 else "lost"
 
 
 def is_false_done(episode):
