@@ -84,7 +84,11 @@ impl Control {
             self.ambient().acted(&after);
         }
         match after.successor(element).filter(|_| effect.as_ref().is_ok_and(|proof| proof.exact)) {
-            Some(control) => target.entries.note(control),
+            Some(control) => {
+                // Setting a value opens no window, so one that comes now is the user's.
+                target.acted = false;
+                target.entries.note(control);
+            }
             None => target.entries.hand_over(&after, commits(element, action)),
         }
         Ok(Report {

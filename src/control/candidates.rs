@@ -1,5 +1,6 @@
 //! Everything that can be done on a snapshot, each verb bound to a target.
 
+use super::policy::command_for;
 use super::{Action, Gesture, Verb, keypad};
 use crate::desktop::{Direction, Place};
 use crate::screen::words::same_label;
@@ -8,6 +9,9 @@ use crate::screen::{Chord, Element, Id, Key, Modifiers, Role, Snapshot, States, 
 /// Keys that are always on offer. Any other chord is offered when an instruction names it.
 const COMMON_KEYS: [Key; 8] =
     [Key::Return, Key::Escape, Key::Tab, Key::Space, Key::Down, Key::Up, Key::Left, Key::Right];
+
+/// Select all, save and undo, for an editor whose menus do not offer them.
+const EDITING_KEYS: [char; 3] = ['a', 's', 'z'];
 
 /// An action that still lacks its text or destination, if it takes one.
 #[derive(Clone)]
@@ -81,7 +85,13 @@ pub fn candidates<'a>(snapshot: &'a Snapshot, hints: &Hints) -> Vec<Candidate<'a
             );
         }
         found.extend(is_calculator.then(|| on_surface(Gesture::Keypad)));
-        let common = COMMON_KEYS.into_iter().map(Chord::from).filter(|chord| !hints.chords.contains(chord));
+        let editing =
+            snapshot.elements().any(|area| area.role == Role::TextArea && area.is_editable()) && !is_calculator;
+        let modifiers = Modifiers::CMD.for_keyboard(cfg!(target_os = "macos"));
+        let edits = EDITING_KEYS.map(|key| Chord { modifiers, key: Key::Char(key) }).into_iter();
+        let edits = edits.filter(|chord| editing && command_for(snapshot, *chord).is_none());
+        let common =
+            COMMON_KEYS.into_iter().map(Chord::from).chain(edits).filter(|chord| !hints.chords.contains(chord));
         found.extend(hints.chords.iter().copied().chain(common).map(|chord| on_surface(Gesture::Press(chord))));
     }
     if !snapshot.window.modal {
@@ -140,6 +150,10 @@ fn gestures(element: Element<'_>, hints: &Hints, is_calculator: bool) -> Vec<Ges
             && element.children().all(|inner| inner.role != Role::Menu || !folded),
         Gesture::Menu,
     );
+
+    // Some menus are filled only when they open.
+    let in_bar = element.parent().is_some_and(|bar| bar.role == Role::MenuBar);
+    offer(role == Role::Menu && in_bar && element.children().next().is_none(), Gesture::Menu);
 
     let pressed = matches!(
         role,

@@ -4,7 +4,7 @@ use super::effect::Expected;
 use super::policy::command_for;
 use super::{Action, Destination, Gesture, Reason, Redactor, Result, Stop, Text};
 use crate::desktop::{Button, Operation, Place, Spot};
-use crate::screen::words::quoted;
+use crate::screen::words::{quoted, symbol};
 use crate::screen::{Element, Key, Modifiers, Role, States};
 
 pub(super) struct Route<'a> {
@@ -155,7 +155,7 @@ fn number_for(control: Element<'_>, text: &str) -> Result<f64> {
         Some(share) => Some(share),
         None if matches!(text.to_lowercase().as_str(), "max" | "maximum") => max,
         None if matches!(text.to_lowercase().as_str(), "min" | "minimum") => min,
-        None => text.parse().ok(),
+        None => text.parse().ok().or_else(|| symbol(&text)?.parse().ok()),
     };
     match value.filter(|value| value.is_finite()) {
         None => Err(Stop::invalid(format!("{} takes a number, and {} is not one.", control.describe(), quoted(&text)))),

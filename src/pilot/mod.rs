@@ -331,8 +331,9 @@ impl<'a> Pilot<'a> {
         let earlier = self.seen.clone().filter(|_| self.actions > 0);
         let entered: Vec<&str> =
             self.history.iter().filter_map(|deed| Some(deed.action.text.as_ref()?.shown())).collect();
-        let complains =
-            |now: &Snapshot| earlier.as_ref().and_then(|earlier| complaint(earlier, now, &earlier.diff(now), &entered));
+        let complains = |now: &Snapshot| {
+            earlier.as_ref().and_then(|earlier| complaint(earlier, now, &earlier.diff(now), &entered, None))
+        };
         let ends = |now: &Snapshot| complains(now).map(Err).or_else(|| test(now).then_some(Ok(())));
         let (now, found) = self.control.look_until(&mut stage.target, limit, self.deadline, ends).await?;
         self.seen = Some(now.clone());

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::words::{is_sentence, one_line, same_label, shorten, tidy};
+use super::words::{is_sentence, one_line, same_label, shorten, tidy, tooltip};
 use super::{Element, Rect, Role, Snapshot, States};
 
 const LONGEST_LABEL: usize = 200;
@@ -47,7 +47,7 @@ fn label(element: Element<'_>, beside: Option<Element<'_>>) -> String {
     let beside = beside.map(|text| text.name.clone()).filter(|text| !is_sentence(text));
     // What is drawn says more than a tooltip, which is often a whole sentence.
     let tooltip = (element.role.is_control() || element.role == Role::Image || element.is(States::CLICKABLE))
-        .then(|| element.help.clone());
+        .then(|| tooltip(&element.help).to_owned());
     let label = declared
         .into_iter()
         .find(|text| !text.trim().is_empty())

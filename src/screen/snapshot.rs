@@ -80,6 +80,13 @@ impl Snapshot {
             node.value = None;
             children.clear();
         }
+        // Toolkits report 0 for a bound that was never set.
+        if let Some(range) = &mut node.range
+            && (range.max <= range.min.or(Some(0.0)) && range.max == Some(0.0)
+                || range.max.is_some_and(|max| max < range.value))
+        {
+            (range.min, range.max) = (range.min.filter(|min| *min != 0.0), None);
+        }
         if depth >= MAX_DEPTH && !children.is_empty() {
             self.truncated = true;
             children.clear();

@@ -79,6 +79,15 @@ pub fn tidy(label: &str) -> String {
     if bare.contains(char::is_alphanumeric) { bare.to_owned() } else { line }
 }
 
+/// A tooltip without the shortcut that it ends with, as in `Undo [Ctrl+Z]` or `Next (F3)`.
+pub fn tooltip(text: &str) -> &str {
+    let text = text.trim();
+    let bracketed =
+        [(" [", ']'), (" (", ')')].into_iter().find_map(|(open, close)| text.strip_suffix(close)?.rsplit_once(open));
+    let keys = bracketed.filter(|(_, keys)| keys.parse::<super::Chord>().is_ok());
+    keys.or_else(|| text.split_once("   ")).map_or(text, |(label, _)| label)
+}
+
 pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
@@ -134,6 +143,10 @@ mod tests {
         assert_eq!(tidy(" Save  As… "), "Save As");
         assert_eq!(tidy("Name: *"), "Name");
         assert_eq!(tidy("*"), "*");
+        assert_eq!(
+            ["Undo [Ctrl+Z]", "Next (F3)", "Seven    7", "Inbox (12)"].map(tooltip),
+            ["Undo", "Next", "Seven", "Inbox (12)"]
+        );
         assert!(same_label("Don’t Save", "don't save"));
         assert!(!same_label("+", "-"));
     }

@@ -78,6 +78,32 @@ async fn an_app_that_says_it_is_working_is_waited_for() {
 }
 
 #[tokio::test]
+async fn a_button_that_greys_out_is_not_yet_a_result() {
+    let greys_out_then_fails = save(|world, _| match world.reads {
+        _ if world.received.is_empty() => {}
+        ..6 => world.node("Save").states |= States::DISABLED,
+        _ => world.say("Could not reach the server"),
+    });
+    assert_eq!(greys_out_then_fails.await, Some(Reason::Mismatch));
+}
+
+#[tokio::test]
+async fn a_prompt_is_no_complaint() {
+    assert_eq!(
+        save(on_save(|world| world.root.children.extend([text("Please enter your code"), field("Code", "")]))).await,
+        None
+    );
+    for (said, reason) in [("Email is required", None), ("Name is invalid", Some(Reason::Mismatch))] {
+        let scene = Scene::new(form(), move |world, what| {
+            if what == "write Name" {
+                world.say(said)
+            }
+        });
+        assert_eq!(scene.literally(&request("set Name to Ada")).await.reason, reason);
+    }
+}
+
+#[tokio::test]
 async fn text_must_read_back_exactly_and_leave_other_fields_alone() {
     let fill = async |react: fn(&mut World)| {
         let scene = Scene::new(form(), move |world, what| {

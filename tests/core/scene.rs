@@ -181,8 +181,10 @@ pub fn request(goal: &str) -> Request {
     Request { goals: vec![goal.into()], selector: jev_pilot::control::Selector::app("Shop"), ..Request::default() }
 }
 
+/// Patient, so that a busy machine causes no retries.
 pub fn jev_at(url: &str) -> Jev {
-    Jev::new(Settings::new(Endpoint::parse("the test", url).unwrap(), Some("key-for-the-stand-in".into())))
+    let usual = Settings::new(Endpoint::parse("the test", url).unwrap(), Some("key-for-the-stand-in".into()));
+    Jev::new(Settings { patience: Duration::from_secs(120), ..usual })
 }
 
 impl Scene {

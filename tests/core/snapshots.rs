@@ -60,6 +60,19 @@ fn a_modal_is_the_surface_and_a_password_has_no_value() {
 }
 
 #[test]
+fn a_bound_that_was_never_set_is_no_limit() {
+    let max = |value, min, max| {
+        let stepper =
+            Node { range: Some(jev_pilot::screen::Range { value, min, max }), ..Node::new(Role::Stepper, "N") };
+        labelled(&snapshot(vec![stepper]), "N").range.unwrap().max
+    };
+    assert_eq!(
+        [max(1.0, None, Some(0.0)), max(0.0, Some(0.0), Some(0.0)), max(-1.0, Some(-9.0), Some(0.0))],
+        [None, None, Some(0.0)]
+    );
+}
+
+#[test]
 fn a_tree_of_great_depth_is_cut_and_says_so() {
     let deep = (0..1000).fold(button("Deep"), |inner, _| group(Role::Group, "", vec![inner]));
     assert!(snapshot(vec![deep]).truncated);

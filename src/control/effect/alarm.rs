@@ -1,7 +1,7 @@
 //! Telling an app's complaint, or its "still working", from a result.
 
 use crate::control::policy::vocabulary::mentions;
-use crate::screen::words::{quoted, words};
+use crate::screen::words::{has_phrase, quoted, words};
 use crate::screen::{Difference, Element, Role, Snapshot, States};
 
 const COMPLAINTS: &str = "error,failed,failure,could not,couldnt,cannot,cant,unable to,invalid,not valid,denied,not allowed,\
@@ -33,7 +33,14 @@ fn complaint_in(dialog: Element<'_>, title: &str) -> Option<String> {
 }
 
 /// What the app has begun to complain about, as a sentence. `entered` is our own text, which it may echo.
-pub fn complaint(before: &Snapshot, after: &Snapshot, differences: &[Difference], entered: &[&str]) -> Option<String> {
+/// While a form is being filled in, `filled` is the input just set: that others are still empty is no complaint about it.
+pub fn complaint(
+    before: &Snapshot,
+    after: &Snapshot,
+    differences: &[Difference],
+    entered: &[&str],
+    filled: Option<Element<'_>>,
+) -> Option<String> {
     let opened =
         after.surface().id() != before.surface().id() && before.others.iter().all(|old| old.id != after.window.id);
     if opened
@@ -42,14 +49,29 @@ pub fn complaint(before: &Snapshot, after: &Snapshot, differences: &[Difference]
     {
         return Some(format!("The app answered with an error: {said}."));
     }
-    let is_reply = differences.iter().filter(|one| one.element().is_some_and(Element::showing)).count() <= SMALL_CHANGE;
+    // "Please enter your name" beside a new field is the next page's prompt.
+    let asks_for_more = differences
+        .iter()
+        .any(|one| matches!(one, Difference::Appeared(input) if input.role.is_input() && input.showing()));
+    let is_reply = !asks_for_more
+        && differences.iter().filter(|one| one.element().is_some_and(Element::showing)).count() <= SMALL_CHANGE;
+    let filled = filled.and_then(|filled| after.successor(filled));
+    let is_about_another = |said: &str| {
+        let names =
+            |input: Element| !input.label().is_empty() && has_phrase(&words(said), &words(input.label()).join(" "));
+        filled
+            .is_some_and(|filled| !names(filled) && after.elements().any(|other| other.role.is_input() && names(other)))
+    };
     differences.iter().find_map(|difference| {
         let (was, now) = match *difference {
             Difference::Appeared(now) => (None, now),
             Difference::Changed { before, after } => (Some(before), after),
             _ => return None,
         };
-        if now.is(States::INVALID) && was.is_some_and(|was| !was.is(States::INVALID)) {
+        if now.is(States::INVALID)
+            && was.is_some_and(|was| !was.is(States::INVALID))
+            && filled.is_none_or(|filled| filled == now)
+        {
             return Some(format!("The app marks {} as invalid.", now.describe()));
         }
         let alert = now.within(Role::Alert).or((now.role == Role::Alert).then_some(now));
@@ -66,7 +88,8 @@ pub fn complaint(before: &Snapshot, after: &Snapshot, differences: &[Difference]
             && !said.contains('?')
             && complains(&own_words);
         let speaks = now.showing() && (now.is_statement() || now.role == Role::Alert);
-        (speaks && (marked || worded)).then(|| format!("The app answered with an error: {}.", quoted(&said)))
+        (speaks && (marked || worded) && !is_about_another(&said))
+            .then(|| format!("The app answered with an error: {}.", quoted(&said)))
     })
 }
 

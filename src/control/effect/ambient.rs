@@ -19,7 +19,7 @@ const TIME_UNITS: &str = "ago,elapsed,remaining,uptime,s,sec,secs,second,seconds
 pub enum Worth {
     /// A clock, tooltip or spinner.
     Nothing,
-    /// Could be a ticker. It counts once it has held still.
+    /// Could be a ticker, or only a sign of work. It counts once it has held still.
     Doubtful,
     Evidence,
 }
@@ -73,6 +73,11 @@ impl Ambient {
         }
         let spot = spot(difference);
         let restless = self.restless.contains(&spot);
+        // A form that greys out is being sent, and may yet come back with an error.
+        if matches!(difference, Difference::Changed { before, after } if before.enabled() && !after.enabled() && after.showing())
+        {
+            return Worth::Doubtful;
+        }
         let Some((was, now)) = difference.texts() else {
             let of_window = matches!(difference, Difference::WindowOpened(_) | Difference::WindowClosed(_));
             return if restless && !of_window && !self.steady.contains(&spot) {

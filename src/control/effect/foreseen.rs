@@ -46,7 +46,7 @@ impl Attempt<'_> {
             };
             let Likeness::Lacks(what) = foreseen.compare(before, &now) else { return Ok(proof) };
             let entered: Vec<&str> = before.all().filter_map(|field| field.node().value.as_deref()).collect();
-            if let Some(said) = complaint(before, &now, &before.diff(&now), &entered) {
+            if let Some(said) = complaint(before, &now, &before.diff(&now), &entered, None) {
                 return Err(Stop::new(Reason::Mismatch, said));
             }
             let until = began + if now.all().any(is_working) { PATIENCE_WHEN_BUSY } else { PATIENCE };

@@ -73,7 +73,9 @@ impl<'a> Check<'a> {
         let before = self.target.snapshot;
         let differences = before.diff(after);
         let fail = |reason, message: String| Verdict::Settled(Err(Stop::new(reason, message)));
-        if let Some(complaint) = alarm::complaint(before, after, &differences, &self.entered) {
+        let filled = (self.is_writing() || self.expected.is_state())
+            .then(|| self.target.within(Role::PopUp).unwrap_or(self.target));
+        if let Some(complaint) = alarm::complaint(before, after, &differences, &self.entered, filled) {
             return fail(Reason::Mismatch, complaint);
         }
         let pending = |limit, reason, message: String| Verdict::Pending {

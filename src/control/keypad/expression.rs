@@ -38,7 +38,8 @@ pub struct Expression {
 impl Expression {
     /// The error is a clause that names the cause.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let spoken = SPOKEN.iter().fold(text.to_lowercase(), |text, (words, sign)| text.replace(words, sign));
+        let spoken =
+            SPOKEN.iter().fold(without_verb(&text.to_lowercase()), |text, (words, sign)| text.replace(words, sign));
         let compact = without_grouping(spoken.trim().trim_end_matches(['=', '?', ' '])).ok_or_else(|| {
             format!("a comma or space inside a number in {} could be read in two ways; write 1234.5", quoted(text))
         })?;
@@ -94,6 +95,17 @@ impl Expression {
                     .parse::<f64>()
                     .is_ok_and(|shown| (shown - self.value).abs() <= tolerance * self.value.abs().max(1e-3))
         })
+    }
+}
+
+/// Turns "multiply 6 by 7" into "6*7".
+fn without_verb(text: &str) -> String {
+    match text.split_whitespace().collect::<Vec<_>>()[..] {
+        ["add", a, "and" | "to", b] => format!("{a}+{b}"),
+        ["subtract", a, "from", b] => format!("{b}-{a}"),
+        ["multiply", a, "by" | "and" | "with", b] => format!("{a}*{b}"),
+        ["divide", a, "by", b] => format!("{a}/{b}"),
+        _ => text.to_owned(),
     }
 }
 
@@ -187,6 +199,7 @@ mod tests {
         let cases = [
             ("(48 + 16) / 8", "(48+16)/8", 8.0),
             ("12 times 7 =", "12*7", 84.0),
+            ("Subtract 2 from 9", "9-2", 7.0),
             ("15% of 80", "80*15%", 12.0),
             ("80 + 15%", "80+15%", 92.0),
             ("1,200 ÷ 4", "1200/4", 300.0),

@@ -7,8 +7,7 @@ use crate::screen::words::{has_phrase, same_label, words};
 use crate::screen::{Element, Id, Role, Snapshot};
 
 /// Words with which an instruction asks for a field's content to be replaced.
-const REPLACING: &str =
-    "replace,overwrite,rewrite,clear,empty,erase,^set,^change,^fill,^update,^make,^correct,^fix,instead";
+const REPLACING: &str = "replace,overwrite,rewrite,clear,empty,erase,^set,^change,^fill,^update,^make,^correct,^fix,instead,should read,should say,should be,must read,must say";
 
 /// The destructive controls that the user allowed.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
