@@ -1,6 +1,6 @@
 //! One request: every question about the current instruction, and the same for those that follow.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::derived;
 use super::describe::{Describer, Relevance, option_name, slug};
@@ -8,10 +8,10 @@ use super::offer::Offer;
 use super::prompts::PROMPTS;
 use super::state::State;
 use super::wire::{Description, Question, Questions, Reply, estimate_tokens};
-use crate::control::{Candidate, Destination, Result, Text, Verb, candidates, destinations, risk};
+use crate::control::{Candidate, Destination, Gesture, Result, Text, Verb, candidates, destinations, risk};
 use crate::decide::wording::spans;
 use crate::decide::{Answers, Choice, Instruction, Judgement, Pick, Sighting, Situation};
-use crate::screen::words::{quoted, shorten};
+use crate::screen::words::{quoted, shorten, words};
 use crate::screen::{Element, Id};
 
 /// Token budgets at full size. Jev takes 32k for the state with any one question, and 64k in all.
@@ -19,7 +19,8 @@ const STATE_TOKENS: usize = 14_000;
 const QUESTION_TOKENS: usize = 11_000;
 const TARGET_TOKENS: usize = 40_000;
 /// Look-ahead stops here: past it, a longer request costs more than the round trip that it may save.
-const LOOK_AHEAD_TOKENS: usize = 24_000;
+const LOOK_AHEAD_TOKENS: usize = 48_000;
+const SHORTLIST: usize = 16;
 const MOST_PARTS: usize = 4;
 const MOST_SIGHTINGS: usize = 40;
 const MOST_TEXTS: usize = 200;
@@ -76,6 +77,8 @@ struct Builder<'a> {
     situation: &'a Situation<'a>,
     describer: Describer<'a>,
     limits: Limits,
+    /// For a command with two routes, the one that is not on offer.
+    other_routes: HashMap<Id, String>,
     irreversible: Vec<String>,
     left_out: usize,
 }
@@ -86,7 +89,14 @@ impl Batch {
         let wanted =
             situation.values.show(&all().map(|instruction| instruction.text.as_str()).collect::<Vec<_>>().join("\n"));
         let describer = Describer::new(situation.snapshot, &wanted);
-        let mut builder = Builder { situation, describer, limits, irreversible: Vec::new(), left_out: 0 };
+        let mut builder = Builder {
+            situation,
+            describer,
+            limits,
+            other_routes: HashMap::new(),
+            irreversible: Vec::new(),
+            left_out: 0,
+        };
         let mut state = State::new(
             situation,
             &wanted,
@@ -135,22 +145,27 @@ impl Batch {
 
 impl<'a> Builder<'a> {
     /// The enabled candidates, with one route to each command.
-    fn candidates(&self, instruction: &Instruction) -> Vec<Candidate<'a>> {
+    fn candidates(&mut self, instruction: &Instruction) -> Vec<Candidate<'a>> {
         let mut hints = instruction.hints();
         hints.apps = self.situation.apps.to_vec();
         let mut all = candidates(self.situation.snapshot, &hints);
-        all.retain(|one| one.element.enabled() || one.element.order() == 0);
+        // A menu's tick that is already as asked matters only if the instruction speaks of it.
+        let said = words(&instruction.text);
+        let idle = |one: &Candidate| {
+            let holds = one.element.checked().is_some_and(|on| one.gesture == Gesture::Check(on));
+            holds && !one.element.showing() && !words(one.element.label()).iter().any(|word| said.contains(word))
+        };
+        all.retain(|one| (one.element.enabled() || one.element.order() == 0) && !idle(one));
         let by_menu = instruction.says("menu") || instruction.text.contains('>');
-        let dropped = if by_menu { Verb::Click } else { Verb::Menu };
-        let twice: Vec<Id> = all
-            .iter()
-            .filter(|one| one.verb() == Verb::Menu)
-            .filter_map(|item| {
-                let button = item.other_route(&all)?;
-                Some(if dropped == Verb::Menu { item.id() } else { button.id() })
-            })
-            .collect();
-        all.retain(|one| one.verb() != dropped || !twice.contains(&one.id()));
+        let mut merged = Vec::new();
+        for item in all.iter().filter(|one| one.verb() == Verb::Menu) {
+            if let Some(button) = item.other_route(&all) {
+                let (kept, dropped) = if by_menu { (item, button) } else { (button, item) };
+                self.other_routes.insert(kept.id(), dropped.element.describe());
+                merged.push(dropped.id());
+            }
+        }
+        all.retain(|one| merged.is_empty() || !merged.contains(&one.id()));
         all
     }
 
@@ -184,7 +199,13 @@ impl<'a> Builder<'a> {
         let room = TARGET_TOKENS / self.limits.shrink / crowded;
         let (mut targets, mut guarded) = (BTreeMap::new(), false);
         for (&verb, group) in &by_verb {
-            let offer = self.targets(id(&format!("target_{verb}")), instruction, group, room, &mut guarded);
+            let offer = self.targets(
+                id(&format!("target_{verb}")),
+                instruction,
+                group,
+                (ahead == 0).then_some(room),
+                &mut guarded,
+            );
             let list = match verb {
                 Verb::Menu | Verb::Check | Verb::Uncheck if group.iter().any(|one| !one.element.showing()) => {
                     "menus` or `screen"
@@ -248,17 +269,34 @@ impl<'a> Builder<'a> {
         parts
     }
 
+    /// For look-ahead, where "none of these" costs only the round trip that it would have saved.
+    fn shortlist(&self, items: &[Element], instruction: &Instruction) -> Vec<usize> {
+        let most = SHORTLIST.min(self.limits.options - 1);
+        if items.len() <= most {
+            return (0..items.len()).collect();
+        }
+        let relevance = Relevance::new(self.situation.snapshot, &self.situation.values.show(&instruction.text));
+        let mut best = relevance.order(items.iter().copied());
+        best.truncate(most);
+        best.sort_unstable();
+        best
+    }
+
+    /// Without `room` of its own, a long list is cut to a shortlist.
     fn targets(
         &mut self,
         id: String,
         instruction: &Instruction,
         group: &[Candidate],
-        room: usize,
+        room: Option<usize>,
         guarded: &mut bool,
     ) -> Offer<Choice> {
         let Situation { snapshot, permit, .. } = *self.situation;
         let elements: Vec<Element> = group.iter().map(|one| one.element).collect();
-        let parts = self.fit(&elements, instruction, room);
+        let parts = match room {
+            Some(room) => self.fit(&elements, instruction, room),
+            None => vec![self.shortlist(&elements, instruction)],
+        };
         let complete = parts.len() == 1 && parts[0].len() == group.len();
         let mut offer = Offer::new(id);
         for (number, mut part) in parts.into_iter().enumerate() {
@@ -281,12 +319,9 @@ impl<'a> Builder<'a> {
                     self.irreversible.push(step);
                 }
                 *guarded |= choice.risky;
-                offer.add(
-                    &option_name(candidate),
-                    Some(choice),
-                    Description::Words(self.describer.candidate(candidate)),
-                    label,
-                );
+                let also = self.other_routes.get(&candidate.id()).map(|other| format!(", same as {other}"));
+                let description = self.describer.candidate(candidate) + &also.unwrap_or_default();
+                offer.add(&option_name(candidate), Some(choice), Description::Words(description), label);
             }
             if !none_first && (!complete || part.len() < 2) {
                 offer.add_none(&PROMPTS.none_target);

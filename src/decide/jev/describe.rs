@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::control::{Candidate, Gesture};
-use crate::screen::words::{identifier_words, quoted, shorten, symbol, words};
+use crate::screen::words::{identifier_words, quoted, shorten, symbol, tooltip, words};
 use crate::screen::{Element, Point, Range, Role, Snapshot, States, digest};
 
 const ORDER_WORDS: &str = "first,second,third,fourth,fifth,sixth,seventh,eighth,ninth,tenth,last,top,bottom,topmost,1st,2nd,3rd,4th,5th,6th,7th,8th,9th,10th";
@@ -80,7 +80,10 @@ impl<'a> Describer<'a> {
         add(element.role.is_field() && !element.is_editable(), "read-only");
         let label = words(element.label());
         let adds_to_label = |hint: &&str| words(hint).iter().any(|word| !label.contains(word));
-        if let Some(hint) = element.names().skip(1).find(adds_to_label).filter(|_| element.role != Role::MenuItem) {
+        let speaks_for_itself = element.role == Role::MenuItem
+            || label.first().is_some_and(|digit| symbol(digit).is_some() && label.len() == 1);
+        if let Some(hint) = element.names().skip(1).map(tooltip).find(|hint| adds_to_label(hint) && !speaks_for_itself)
+        {
             add(true, &format!("hint {}", quoted(&shorten(hint, 60))));
         }
         let cell = self.cells.get(&element.order());
@@ -109,7 +112,7 @@ impl<'a> Describer<'a> {
         }
         let counted = element.within(Role::Row).unwrap_or(element);
         if let Some((at, of)) = self.ordinals.get(&counted.order()) {
-            add(self.counting || element.label().is_empty(), &format!("{} {at} of {of}", counted.role.noun()));
+            add(self.counting, &format!("{} {at} of {of}", counted.role.noun()));
         }
         text
     }

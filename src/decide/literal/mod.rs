@@ -12,7 +12,7 @@ use async_trait::async_trait;
 pub use self::inquiry::{guard, label_in, locate, resemblance};
 use self::phrases::{Ask, Reading, readings};
 use self::resolve::{Match, Resolver};
-use super::wording::{CONDITIONS, NEGATIONS, setting, without_lead_in};
+use super::wording::{CHATTER, CONDITIONS, Kind, NEGATIONS, Token, is_verb, setting, starts_with, without_lead_in};
 use super::{Answers, Choice, Decider, DeciderKind, Instruction, Judgement, Ranking, Scored, Situation, Values};
 use crate::control::{Action, ActionStatus, Reason, Result, Rival, Stop, Verb, candidates};
 use crate::deadline::Deadline;
@@ -51,25 +51,58 @@ pub fn plain_meaning(instruction: &Instruction, values: &Values, snapshot: &Snap
     Some(leader.item.as_ref()?.action.clone())
 }
 
-/// Puts "in Name, type x" in the usual order, and drops politeness and the final stop.
-fn straighten(instruction: &Instruction) -> Instruction {
-    let tokens = without_lead_in(&instruction.tokens);
-    let end = tokens.iter().rposition(|token| !token.is(".|!|?|,|;|please|thanks|\n")).map_or(0, |last| last + 1);
-    let tokens = &tokens[..end];
-    let tokens = [" for me", " exactly once"].iter().fold(tokens, |tokens, tail| {
-        let ends_so = instruction.source(tokens).to_lowercase().ends_with(tail);
-        &tokens[..tokens.len() - if ends_so { 2 } else { 0 }]
-    });
-    match setting(tokens) {
-        Some((place, what)) => {
-            Instruction::new(&format!("{} in {}", instruction.source(what), instruction.source(place)))
+/// Puts "in Name, type x" in the usual order, and drops chatter and the final stop.
+/// Also says whether chatter was cut straight from the words before it, where it may have been part of a text.
+fn straighten(instruction: &Instruction) -> (Instruction, bool) {
+    const TAILS: [&str; 8] = [
+        "thank you",
+        "many thanks",
+        "very|so much",
+        "right|real now|away|quick",
+        "for me|us",
+        "exactly once",
+        "come on",
+        CHATTER,
+    ];
+    let mut tokens = without_lead_in(&instruction.tokens);
+    let mut cut_into_words = false;
+    let ends_with =
+        |tokens: &[Token], tail: &str| starts_with(&tokens[tokens.len().checked_sub(tail.split(' ').count())?..], tail);
+    while let Some(length) = TAILS.iter().chain(&[".|!|?|,|;|\n"]).find_map(|tail| ends_with(tokens, tail)) {
+        let (kept, cut) = tokens.split_at(tokens.len() - length);
+        // A capital in mid-sentence makes it a label or a name: "click Buy Now".
+        let is_name = kept.last().is_some_and(|last| last.kind == Kind::Word)
+            && instruction.source(cut).starts_with(char::is_uppercase)
+            && instruction.text.contains(char::is_lowercase);
+        if is_name
+            || kept.len() < 2
+                && cut[0].kind != Kind::Mark
+                && kept.first().is_none_or(is_verb)
+                && !cut[0].is("please|pls")
+        {
+            break;
         }
-        None => Instruction::new(instruction.source(tokens)),
+        cut_into_words = cut[0].kind != Kind::Mark && !cut[0].is("please|pls|plz");
+        tokens = kept;
     }
+    let text = match setting(tokens) {
+        Some((place, what)) => {
+            let joint = if tokens[0].is("at") { "at" } else { "in" };
+            format!("{} {joint} {}", instruction.source(what), instruction.source(place))
+        }
+        None => instruction.source(tokens).to_owned(),
+    };
+    // `city=Oslo`
+    let text = match text.split_once('=').filter(|(name, _)| name.chars().all(char::is_alphabetic) && !name.is_empty())
+    {
+        Some((name, value)) => format!("{name} = {value}"),
+        None => text,
+    };
+    (Instruction::new(&text), cut_into_words)
 }
 
 fn judge(instruction: &Instruction, remarks: &[Instruction], values: &Values, snapshot: &Snapshot) -> Judgement {
-    let instruction = &straighten(instruction);
+    let (instruction, cut_into_words) = &straighten(instruction);
     let mut hints = instruction.hints();
     hints.verbs.push(Verb::Click);
     let candidates = candidates(snapshot, &hints);
@@ -77,11 +110,20 @@ fn judge(instruction: &Instruction, remarks: &[Instruction], values: &Values, sn
     let readings = if instruction.tokens.len() <= MOST_TOKENS { readings(&instruction.tokens) } else { Vec::new() };
 
     let mut found: Vec<(usize, Match)> = Vec::new();
+    // In "type see you now", nothing says whether "now" is to be typed.
+    let is_prose =
+        |last: &Token| last.kind == Kind::Word && instruction.text[last.span.clone()].chars().all(char::is_lowercase);
+    let open_end = instruction.tokens.last().filter(|last| *cut_into_words && is_prose(last));
     for reading in &readings {
-        found.extend(resolver.resolve(reading).into_iter().filter(|one| one.score > 0.0).map(|one| (reading.row, one)));
+        let is_sound = |one: &Match| {
+            one.score > 0.0 && (one.action.text.is_none() || open_end.is_none() || reading.value.last() != open_end)
+        };
+        found.extend(resolver.resolve(reading).into_iter().filter(is_sound).map(|one| (reading.row, one)));
     }
     let best = found.iter().map(|(_, one)| one.score).fold(0.0, f64::max);
-    found.retain(|(_, one)| one.score >= best - TIE);
+    // "Name" is not plainly "First name" while there is a "Last name".
+    let is_rival = |score: f64| best <= naming::PARTIAL && (naming::NEAR - 0.03..=naming::NEAR).contains(&score);
+    found.retain(|(_, one)| one.score >= best - TIE || is_rival(one.score));
     let first_row = found.iter().map(|(row, _)| *row).min();
     let mut tied: Vec<Match> = Vec::new();
     for (_, one) in found.into_iter().filter(|(row, _)| Some(*row) == first_row) {
@@ -127,7 +169,7 @@ fn may_forbid(remark: &Instruction, target: Element<'_>) -> bool {
 fn miss(resolver: &Resolver, readings: &[Reading]) -> Judgement {
     let instruction = resolver.instruction;
     let hedged = instruction.tokens.iter().any(|token| token.is(CONDITIONS) || token.is(NEGATIONS));
-    let explicit = readings.iter().find(|reading| reading.ask != Ask::Command);
+    let explicit = readings.iter().find(|reading| !matches!(reading.ask, Ask::Command | Ask::Sum));
     if !hedged
         && instruction.literals().next().is_none()
         && let Some(field) = field_without_text(resolver)

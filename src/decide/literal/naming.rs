@@ -10,11 +10,14 @@ pub const EXACT: f64 = 1.0;
 const PLACED: f64 = 0.95;
 /// Part of the label, or only the kind of control.
 pub const PARTIAL: f64 = 0.85;
+/// Part of a label whose other words make it something else. Never enough to act on, but enough to cast doubt.
+pub const NEAR: f64 = 0.4;
 
 const FILLER: &str = "the a an my its this that labelled labeled called named titled marked control option setting item value contents content \
     text current existing whole entire all once";
-const RELATIONS: &str = "in on of for from under at inside within next to beside by near with row line section group panel tab dialog window form \
-    menu list table toolbar sidebar page app bar";
+const PREPOSITIONS: &str = "in on of for from under at inside within next to beside by near with";
+const CONTAINERS: &str =
+    "row line section group panel tab dialog window form menu list table toolbar sidebar page app bar";
 /// Words that make a label a different command from the one without them.
 const MODIFIERS: &str =
     "dont not no never without as all and copy other others everything off un only new previous next last";
@@ -37,7 +40,7 @@ fn nouns(role: Role) -> &'static str {
         Role::TextField => "field box textbox textfield input entry",
         Role::SearchField => "field box textbox input entry search bar",
         Role::PasswordField => "field box input entry password",
-        Role::TextArea => "field box textbox area textarea document editor file body buffer",
+        Role::TextArea => "field box textbox area textarea document editor file body buffer text everything all",
         Role::PopUp | Role::List => {
             "dropdown drop down popup pop up menu list combo box combobox selector picker field"
         }
@@ -182,7 +185,8 @@ impl Name {
         // "Name" may mean "Full name", but a command is its first word: "note" is not "Delete note".
         let commands = matches!(element.role, Role::Button | Role::MenuItem | Role::Link)
             && core.first().is_none_or(|first| *first != own[0]);
-        if is_part && !differs && !commands && self.quoted.is_empty() { whole.max(PARTIAL) } else { whole }
+        let part = if differs { NEAR } else { PARTIAL };
+        if is_part && !commands && self.quoted.is_empty() { whole.max(part) } else { whole }
     }
 
     /// Whether it names the list, pop-up or group that holds `item`.
@@ -210,15 +214,26 @@ fn surroundings(element: Element<'_>) -> Vec<String> {
 
 /// Scores a whole label by the words before and after it, all of which must be accounted for.
 fn account(before: &[String], after: &[String], element: Element<'_>) -> f64 {
-    let idle = |word: &&String| (among(word, FILLER) && *word != "all") || among(word, nouns(element.role));
+    // In "the Team plan", the pop-up's label says what kind of thing the option is.
+    let kind = element.within(Role::PopUp).map(|popup| words(popup.label())).unwrap_or_default();
+    let idle = |word: &&String| {
+        (among(word, FILLER) && *word != "all") || among(word, nouns(element.role)) || kind.contains(word)
+    };
+    // "Save as" is not Save: what follows a label must begin by saying where, and must not end there.
+    let dangles = after.last().is_some_and(|last| among(last, PREPOSITIONS));
     let (before, after): (Vec<_>, Vec<_>) =
         (before.iter().filter(|word| !idle(word)).collect(), after.iter().filter(|word| !idle(word)).collect());
-    if before.iter().chain(&after).all(|word| *word == "of" || *word == "in") {
-        return EXACT - 0.002;
-    }
     let around = surroundings(element);
-    let known = |word: &&String| among(word, RELATIONS) || around.contains(word);
-    // "Save as" is not Save: what follows a label must begin by saying where, and must not end there.
-    let says_where = after.first().is_none_or(|first| among(first, RELATIONS) && after.len() > 1);
-    if says_where && before.iter().chain(&after).all(known) { PLACED } else { 0.0 }
+    let known = |word: &&String| among(word, PREPOSITIONS) || among(word, CONTAINERS) || around.contains(word);
+    match before.iter().chain(&after) {
+        _ if dangles || after.first().is_some_and(|first| !among(first, PREPOSITIONS)) => 0.0,
+        others if others.clone().all(|word| among(word, PREPOSITIONS)) => EXACT - 0.002,
+        mut others => {
+            if others.all(known) {
+                PLACED
+            } else {
+                0.0
+            }
+        }
+    }
 }

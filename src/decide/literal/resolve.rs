@@ -1,6 +1,6 @@
 //! From one reading of an instruction to the actions that it could mean.
 
-use super::naming::{EXACT, Name, PARTIAL};
+use super::naming::{EXACT, NEAR, Name, PARTIAL};
 use super::phrases::{Ask, Reading};
 use crate::control::keypad::Expression;
 use crate::control::{Action, Candidate, Destination, Gesture, Text, Verb, destinations};
@@ -12,7 +12,7 @@ use crate::screen::{Element, Key, Role, Snapshot, States};
 
 /// Unquoted words that describe a value instead of being one.
 const DESCRIBING_START: &str = "a|an|the|my|your|his|her|their|our|its|some|any|it|this|that|them|what|whatever|something|anything|everything|\
-    today|today's|tomorrow|yesterday|blank|empty|nothing|default|match|uppercase|lowercase|be|all";
+    current|latest|next|previous|last|new|correct|usual|more|another|today|today's|tomorrow|yesterday|blank|empty|nothing|default|match|uppercase|lowercase|be|all";
 const DESCRIBING: &str = "twice|times|again|same|when|while|before|after|but|then|because|only|random|backwards|reversed|uppercase|lowercase|\
     capitals|caps|too|field|box|button|later";
 const POINTING: &str = "of|for|from|in|on|at|under|below|above|beside|next|shown|displayed|which|you";
@@ -56,10 +56,13 @@ impl<'a> Resolver<'a> {
         };
         let name = self.name(tokens);
         let found = score_all(&name);
-        let Some((place, rest)) = name.without_ordinal().filter(|_| found.is_empty()) else { return found };
+        let Some((place, rest)) = name.without_ordinal().filter(|_| found.iter().all(|found| found.score <= NEAR))
+        else {
+            return found;
+        };
         let mut found = score_all(&rest);
         let best = found.iter().map(|found| found.score).fold(0.0, f64::max);
-        found.retain(|found| found.score >= best - 0.01 && found.element.showing());
+        found.retain(|found| found.score >= best - 0.01 && found.element.showing() && best > NEAR);
         // Tree order is not always the order on screen.
         found.sort_by_key(|found| found.element.bounds.map(|bounds| (bounds.centre().y / 10, bounds.x)));
         let at = if place < 0 { found.len().wrapping_sub(1) } else { place as usize };
@@ -68,7 +71,14 @@ impl<'a> Resolver<'a> {
 
     /// The text that `tokens` are, unless they only describe it.
     fn text(&self, tokens: &[Token]) -> Option<Text> {
-        let introduced = ["the word|words|text|value|number|line|string|phrase|name|sentence", "exactly|:"];
+        let introduced =
+            ["the word|words|text|value|number|line|string|phrase|name|sentence", "this|exactly :", "exactly|:"];
+        if let Some(length) = starts_with(tokens, "this|exactly :")
+            .or(starts_with(tokens, "the following :"))
+            .filter(|&length| tokens.len() > length + 1)
+        {
+            return Some(self.values.text(self.instruction.source(&tokens[length..])));
+        }
         let whole = tokens.len();
         let tokens = introduced.iter().fold(tokens, |tokens, intro| {
             &tokens[starts_with(tokens, intro).filter(|&length| length < tokens.len()).unwrap_or(0)..]
@@ -117,7 +127,9 @@ impl<'a> Resolver<'a> {
 
     fn write(&self, reading: &Reading, verb: Verb) -> Vec<Match<'a>> {
         let Some(text) = self.text(reading.value) else { return Vec::new() };
-        let names_a_place = reading.value.iter().any(|token| token.is("in|into|to|onto|at|as|for|under|on"));
+        let dictated = reading.value.iter().take(3).any(|token| token.is(":"));
+        let names_a_place =
+            !dictated && reading.value.iter().any(|token| token.is("in|into|to|onto|at|as|for|under|on"));
         let mut fields = match reading.control {
             // In "type x into Nowhere", the end is a field that is not there, and not part of the text.
             [] if names_a_place => Vec::new(),
@@ -184,7 +196,8 @@ impl<'a> Resolver<'a> {
             self.name(tokens).path().as_deref().and_then(<[String]>::split_first).filter(|_| found.is_empty())
         {
             let opens = |one: &Element| {
-                matches!(one.role, Role::MenuButton | Role::ToggleButton | Role::Menu)
+                (matches!(one.role, Role::MenuButton | Role::ToggleButton | Role::Menu)
+                    || words(one.label()).contains(&"menu".to_owned()))
                     && one.subtree().all(|inner| inner.role != Role::MenuItem)
             };
             let openers = self
@@ -221,6 +234,9 @@ impl<'a> Resolver<'a> {
             Ask::Command => {
                 let end = reading.control.iter().rposition(|token| !token.is(OBJECTS)).map_or(0, |last| last + 1);
                 let mut found = Vec::new();
+                if self.name(reading.control).path().is_some() {
+                    return self.click(reading.control);
+                }
                 if reading.control.first().is_some_and(is_verb) {
                     let bare: Vec<Token> = reading.control.iter().filter(|token| !token.is("the")).cloned().collect();
                     found.extend(
@@ -238,6 +254,13 @@ impl<'a> Resolver<'a> {
             }
             Ask::Choose => self.choose(reading),
             Ask::Assign => self.assign(reading),
+            Ask::Fact => {
+                let is_plain = |token: &Token| {
+                    token.kind == Kind::Word
+                        && self.instruction.text[token.span.clone()].chars().all(char::is_lowercase)
+                };
+                if reading.value.first().is_some_and(is_plain) { Vec::new() } else { self.assign(reading) }
+            }
             Ask::Enter if !reading.control.is_empty() => self.assign(reading),
             Ask::Enter => self.write(reading, Verb::Fill),
             Ask::Type => self.write(reading, Verb::Type),
@@ -251,7 +274,20 @@ impl<'a> Resolver<'a> {
                     .named(reading.control, &[Verb::Choose])
                     .into_iter()
                     .filter(|radio| radio.element.role == Role::Radio && radio.score > PARTIAL);
+                // Qt shows that a menu item has a tick only while it is on.
+                let may_tick = |item: &Match| {
+                    item.element.checked().is_none()
+                        && item
+                            .element
+                            .parent()
+                            .is_some_and(|menu| menu.children().any(|other| other.is(States::CHECKED)))
+                };
+                let unticked = self
+                    .named(reading.control, &[Verb::Menu])
+                    .into_iter()
+                    .filter(|item| item.score > PARTIAL && may_tick(item) && !self.instruction.says("^select"));
                 radios
+                    .chain(unticked)
                     .chain(
                         self.named(reading.control, &[Verb::Check])
                             .into_iter()
@@ -267,7 +303,8 @@ impl<'a> Resolver<'a> {
                 };
                 self.named(reading.control, &[Verb::Check]).into_iter().map(flip).collect()
             }
-            Ask::Compute => {
+            Ask::Sum if reading.value.len() == 1 && reading.value[0].text.parse::<f64>().is_ok() => Vec::new(),
+            Ask::Compute | Ask::Sum => {
                 let text = self.values.text(self.instruction.source(reading.value).trim_matches(['"', '“', '”', '\'']));
                 let keypad = self.with_verb(&[Verb::Keypad]).filter(|_| Expression::parse(text.shown()).is_ok());
                 keypad
@@ -281,14 +318,17 @@ impl<'a> Resolver<'a> {
             Ask::Key => {
                 // "Press Delete" means a button. If there is none, the key would do something else.
                 let says_key = self.instruction.says("key");
+                let has_verb = reading.value.len() < self.instruction.tokens.len();
                 let is_plain = |key: Key| matches!(key, Key::Char(_) | Key::Delete | Key::Home | Key::End);
                 let chord = self
                     .instruction
                     .chord(reading.value)
-                    .filter(|chord| says_key || !chord.modifiers.is_empty() || !is_plain(chord.key));
+                    .filter(|chord| !chord.modifiers.is_empty() || (has_verb && (says_key || !is_plain(chord.key))));
                 let Some(press) = chord.map(Gesture::Press) else { return Vec::new() };
                 if reading.control.is_empty() {
-                    return vec![self.on_surface(if says_key { EXACT } else { PARTIAL + 0.01 }, press)];
+                    let is_keyboard =
+                        says_key && !matches!(press, Gesture::Press(chord) if matches!(chord.key, Key::Char(_)));
+                    return vec![self.on_surface(if is_keyboard { EXACT } else { PARTIAL + 0.01 }, press)];
                 }
                 let fields = self.named(reading.control, &[Verb::Fill]).into_iter();
                 fields.map(|field| Match { action: Action::new(press.clone(), field.element.id()), ..field }).collect()

@@ -14,7 +14,7 @@ use crate::screen::{Chord, Key, Modifiers};
 /// Verbs that ask for something to be done now, however the screen already looks.
 const COMMANDS: &str = "click|press|tap|hit|push|double-click|right-click|type|append|add|insert|write|paste|save|submit|send|compute|\
     calculate|evaluate|work|multiply|divide|subtract|delete|remove|create|scroll|drag|hover|toggle|undo|redo|refresh|reload|apply|print|\
-    export|import|run|confirm|cancel|reply|forward|upload|download|duplicate|increase|decrease|negate|compose|draft|buy|book|order|double|right";
+    calc|export|import|run|confirm|cancel|reply|forward|upload|download|duplicate|increase|decrease|negate|compose|draft|buy|book|order|double|right";
 
 /// Verbs that ask for a state, which may hold already.
 const REQUESTS: &str = "set|fill|enter|put|input|change|update|replace|overwrite|correct|fix|make|clear|empty|erase|choose|select|pick|check|\
@@ -22,28 +22,15 @@ const REQUESTS: &str = "set|fill|enter|put|input|change|update|replace|overwrite
     show|hide|expand|collapse|move|slide|adjust|find|search|look|sort|filter|rename|copy|cut|use|focus|quit|exit|dismiss|accept|log|sign|\
     login|subscribe|unsubscribe|ensure|zoom|discard|reset|read|take";
 
-/// Words that may come before an instruction's verb and mean nothing.
-const LEAD_INS: [&str; 18] = [
-    "please",
-    "kindly",
-    "now",
-    "first",
-    "next",
-    "then",
-    "finally",
-    "lastly",
-    "also",
-    "just",
-    "and",
-    "afterwards",
-    "after that",
-    "can you",
-    "could you",
-    "would you",
-    "go ahead and",
-    "i want you to",
-];
+/// Courtesies and noises, which ask for nothing wherever they stand.
+pub const CHATTER: &str = "please|pls|plz|kindly|thanks|thank|thx|ty|cheers|dear|hey|hi|hello|morning|afternoon|evening|um|uh|er|oh|oops|ugh|\
+    hmm|okay|alright|yeah|yo|lol|lmao|haha|bro|dude|mate|buddy|now|just|simply|already|quick|quickly|asap|real|really";
+/// Words of which a run may lead up to an instruction's verb: "then I would like you to".
+const LEAD_INS: &str = "first|next|then|finally|lastly|also|and|afterwards|so|ok|right|well|good|i|i'd|we|you|u|let's|lets|can|could|would|will|\
+    should|want|wanna|need|like|be|kind|as|to|mind|try|gonna|,|.|!|
+";
 
+const PLACES: &str = "in|on|using|with|inside|within|under|for|from|at";
 pub const CONDITIONS: &str = "if|unless|otherwise|else|whenever|provided|except|until|whether|maybe|perhaps|or";
 pub const NEGATIONS: &str = "don't|dont|not|never|without|avoid|no|nothing|neither|nor|instead";
 
@@ -59,16 +46,32 @@ pub fn starts_with(tokens: &[Token], phrase: &str) -> Option<usize> {
 }
 
 pub fn without_lead_in(mut tokens: &[Token]) -> &[Token] {
-    while let Some(length) = LEAD_INS.iter().chain(&[",|\n"]).find_map(|lead_in| starts_with(tokens, lead_in)) {
-        tokens = &tokens[length..];
+    let phrase = |tokens: &[Token]| ["after that", "go ahead"].iter().find_map(|phrase| starts_with(tokens, phrase));
+    let mut rest = tokens;
+    while let Some(length) =
+        phrase(rest).or(rest.first().filter(|first| first.is(CHATTER) || first.is(LEAD_INS)).map(|_| 1))
+    {
+        // Noise always goes. Other words go only if a verb or a place follows: in "first name: Ada" they are content.
+        let is_noise =
+            tokens.len() == rest.len() && (rest[0].is(CHATTER) || rest[0].kind == Kind::Mark || rest[0].is("then|and"));
+        // "right click" and "OK" are no lead-ins.
+        if starts_with(rest, "right click").is_some() || rest.len() == length && !is_noise {
+            break;
+        }
+        rest = &rest[length..];
+        let leads_somewhere = rest.first().is_some_and(|next| {
+            is_verb(next) || next.is(PLACES) || next.is("clicking|pressing|hitting") || next.is(NEGATIONS)
+        });
+        if is_noise || (leads_somewhere && !rest[0].is(LEAD_INS)) {
+            tokens = rest;
+        }
     }
     tokens
 }
 
 /// Splits `in Notes, type x` into where and what.
 pub fn setting(tokens: &[Token]) -> Option<(&[Token], &[Token])> {
-    let (_, rest) =
-        tokens.split_first().filter(|(first, _)| first.is("in|on|using|with|inside|within|under|for|from"))?;
+    let (_, rest) = tokens.split_first().filter(|(first, _)| first.is(PLACES))?;
     let comma = rest.iter().take(8).position(|token| token.is(",|:|\n"));
     let end = comma.or_else(|| Some(rest.iter().take(6).skip(1).position(is_verb)? + 1)).filter(|&end| end > 0)?;
     Some((&rest[..end], without_lead_in(&rest[end + usize::from(comma.is_some())..])))

@@ -95,7 +95,8 @@ fn arithmetic(instruction: &Instruction) -> Vec<String> {
                 && text.parse::<f64>().is_err()
                 && crate::control::keypad::Expression::parse(text).is_ok()
         };
-        let may_start = tokens[start].text.starts_with(|c: char| c.is_ascii_digit() || "(-−.".contains(c));
+        let may_start = tokens[start].text.starts_with(|c: char| c.is_ascii_digit() || "(-−.".contains(c))
+            || is_verb(&tokens[start]);
         let end = (start + 1..=tokens.len().min(start + LONGEST_WORDS)).rev().filter(|_| may_start).find(is_sum);
         sums.extend(end.map(|end| instruction.source(&tokens[start..end]).to_owned()));
         start = end.unwrap_or(start + 1);
