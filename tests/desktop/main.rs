@@ -5,7 +5,11 @@ mod automations;
 mod backend;
 #[path = "../common/mod.rs"]
 mod common;
+mod faults;
+mod phrasings;
 mod sandbox;
 mod self_test;
+mod soak;
+mod suite;
 mod support;
 mod tasks;

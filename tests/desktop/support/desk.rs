@@ -34,6 +34,11 @@ impl Desk {
         Self { sandbox: Arc::new(sandbox), home }
     }
 
+    /// Takes the display and its buses away.
+    pub fn stop(&self) {
+        block_on(self.sandbox.stop());
+    }
+
     pub fn home(&self) -> &Path {
         self.home.path()
     }
@@ -52,6 +57,8 @@ impl Desk {
         OUTSIDE.iter().for_each(|name| _ = command.env_remove(name));
         command
             .env("LC_ALL", "C.UTF-8")
+            // Patient, so that a busy machine causes no retries.
+            .env("JEV_PILOT_JEV_TIMEOUT", "120")
             .env("DBUS_SYSTEM_BUS_ADDRESS", "unix:path=/nonexistent")
             .current_dir(self.home());
         command
@@ -112,7 +119,7 @@ impl Desk {
 
 impl Drop for Desk {
     fn drop(&mut self) {
-        block_on(self.sandbox.stop());
+        self.stop();
     }
 }
 

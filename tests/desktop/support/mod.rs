@@ -14,6 +14,8 @@ mod driver;
 mod form;
 mod judge;
 mod run;
+mod task;
+mod trouble;
 
 use std::fmt::Debug;
 use std::time::{Duration, Instant};
@@ -23,6 +25,8 @@ pub use driver::Driver;
 pub use form::{Form, Toolkit};
 use jev_pilot::deadline::Deadline;
 pub use run::{BINARY, Run};
+pub use task::Task;
+pub use trouble::{Trouble, signal};
 
 pub use crate::common::stand_in::block_on;
 
