@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::desktop::{AppOperation, Button, Direction, Place, WindowOperation};
 use crate::screen::words::quoted;
-use crate::screen::{Chord, Fingerprint, Id, Modifiers, Point, Snapshot};
+use crate::screen::{Chord, Fingerprint, Id, Modifiers, Point, Rect, Snapshot};
 
 /// The kinds of action, as deciders and results name them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -205,6 +205,13 @@ impl Action {
             }
             Gesture::Drag { to: Some(Destination::By { dx, dy }), .. } => {
                 format!("{} by {dx},{dy}", describe(self.target))
+            }
+            Gesture::Window(WindowOperation::Place(Rect { x, y, width, height })) => {
+                format!("{} at {x},{y},{width},{height}", snapshot.title())
+            }
+            Gesture::Window(operation) => format!("{} {}", format!("{operation:?}").to_lowercase(), snapshot.title()),
+            Gesture::App(operation) => {
+                format!("{} {}", format!("{operation:?}").to_lowercase(), quoted(&snapshot.app.name))
             }
             Gesture::OpenApp(name) => format!("app {}", quoted(name)),
             Gesture::SwitchWindow(id) => {

@@ -207,6 +207,15 @@ fn rows(table: Element<'_>) -> impl Iterator<Item = Vec<String>> {
     })
 }
 
+/// Without the empty rows and unnamed empty columns that a sheet ends in.
+fn trimmed(mut rows: Vec<Vec<String>>, named: usize) -> Vec<Vec<String>> {
+    let used = |row: &Vec<String>| row.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+    while rows.pop_if(|row| used(row) == 0).is_some() {}
+    let width = rows.iter().map(used).fold(named, usize::max);
+    rows.iter_mut().for_each(|row| row.truncate(width));
+    rows
+}
+
 /// `part` is the value, where the element's text is a caption and a value in one.
 fn extracted(element: Element<'_>, part: Option<String>, p: f64) -> Extracted {
     let mut found = Extracted {
@@ -218,8 +227,8 @@ fn extracted(element: Element<'_>, part: Option<String>, p: f64) -> Extracted {
     };
     if is_table(element) {
         let mut all = rows(element);
-        found.rows = Some(all.by_ref().take(MOST_ROWS).collect());
         found.columns = columns(element).into_iter().map(str::to_owned).collect();
+        found.rows = Some(trimmed(all.by_ref().take(MOST_ROWS).collect(), found.columns.len()));
         // Backends read only the part of a long table that is in or near view.
         let scrolls = [element].into_iter().chain(element.ancestors().take(2)).any(|area| area.is(States::SCROLLABLE));
         let cut_off = element.subtree().any(|inner| inner.is(States::OFFSCREEN | States::SCROLLABLE));

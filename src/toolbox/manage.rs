@@ -1,6 +1,7 @@
 //! The commands for a whole app or window.
 
-use std::path::PathBuf;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
 use super::command::{AppAction, AppCommand, WindowAction, WindowCommand};
 use super::notation::Pair;
@@ -23,6 +24,21 @@ fn launched(kind: &str, what: &str, sent: Sent, verified: bool) -> Write {
         ..CandidateView::default()
     };
     Write { sent, verified, ..Write::unsent(Some(action)) }
+}
+
+/// Whether opening something may do more than show it. An app that is named only gets a file handed to it.
+fn may_run(path: &Path, url: Option<&url::Url>, app_is_named: bool) -> bool {
+    const RUNNABLE: &str =
+        "app appimage bash command desktop exe fileloc inetloc jar mpkg pkg py scpt sh terminal tool webloc workflow";
+    let path = match url.map(|url| (url.scheme(), url.to_file_path())) {
+        None => path.to_owned(),
+        Some(("file", Ok(path))) => path,
+        Some((scheme, _)) => return !matches!(scheme, "http" | "https" | "mailto"),
+    };
+    let path = path.canonicalize().unwrap_or(path);
+    let by_ending =
+        path.extension().is_some_and(|ending| RUNNABLE.split(' ').any(|known| ending.eq_ignore_ascii_case(known)));
+    !app_is_named && (by_ending || path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o111 != 0))
 }
 
 impl Job<'_> {
@@ -139,6 +155,17 @@ impl Job<'_> {
             )
         };
         let app = self.call.selector.app.clone();
+        let allowance = &self.call.allowance;
+        if may_run(&path, url.as_ref(), app.is_some())
+            && !allowance.everything
+            && !allowance.labels.iter().any(|label| label == "Open")
+        {
+            let message = format!(
+                "Opening {} may run a program, so it was left alone. To permit it, add --allow Open.",
+                quoted(what)
+            );
+            return Err(Stop::new(Reason::NeedsConfirmation, message));
+        }
         if self.call.dry_run {
             return self.would("open", what, app.as_deref()).await;
         }

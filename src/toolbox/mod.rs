@@ -88,6 +88,12 @@ impl Toolbox {
         Self { setup, open: Mutex::default(), writing: Mutex::default(), baselines, decider: OnceLock::new() }
     }
 
+    /// Works on a desktop that is already open.
+    pub async fn on(desktop: Arc<dyn Desktop>, setup: Setup) -> Self {
+        let connection = Connection { control: Control::new(desktop.clone(), setup.base.rules().await), desktop };
+        Self { open: Mutex::new(Some(connection)), ..Self::new(setup, Baselines::in_memory()) }
+    }
+
     pub fn setup(&self) -> &Setup {
         &self.setup
     }

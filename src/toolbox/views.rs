@@ -253,7 +253,10 @@ impl From<&Candidate<'_>> for CandidateView {
 
 impl From<Rival> for CandidateView {
     fn from(rival: Rival) -> Self {
-        Self { kind: rival.verb, does: rival.label, p: Some(rival.p).filter(|p| *p > 0.0), ..Self::default() }
+        // A near match is a snapshot's line, which starts with its id.
+        let listed = rival.label.split_once(' ').and_then(|(id, rest)| Some((id.parse().ok()?, rest.to_owned())));
+        let (id, does) = listed.map_or((None, rival.label), |(id, rest)| (Some(id), rest));
+        Self { id, kind: rival.verb, does, p: Some(rival.p).filter(|p| *p > 0.0), ..Self::default() }
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod automations;
 mod backend;
+mod commands;
 #[path = "../common/mod.rs"]
 mod common;
 mod faults;

@@ -2,6 +2,7 @@
 
 mod acting;
 mod apps;
+mod commands;
 mod goals;
 mod input;
 mod reading;

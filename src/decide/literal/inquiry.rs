@@ -6,7 +6,7 @@ use crate::control::{Result, is_working, keypad, mentions, readout};
 use crate::decide::inquiry::{Doubt, Located, Proposal, columns, is_table, readable};
 use crate::decide::wording::{Kind, Token, from_verb, is_verb, starts_with};
 use crate::decide::{Instruction, Ranking, Scored, Values, jev};
-use crate::screen::words::{has_phrase, words};
+use crate::screen::words::{has_phrase, one_line, words};
 use crate::screen::{Element, Role, Snapshot, States};
 
 const ASKING: [&str; 6] = [
@@ -75,15 +75,15 @@ pub fn locate(wanted: &Instruction, snapshot: &Snapshot) -> Located {
         _ if labelled.iter().any(|(holder, _)| *holder == element) => EXACT,
         _ if display == Some(element) => EXACT - 0.01,
         _ if is_table(element) && names_table(said, element) => {
-            if element.role == Role::Table || !said.iter().any(|token| token.is("table|grid")) {
-                PARTIAL + 0.05
-            } else {
-                PARTIAL
-            }
+            let other_kind = if element.role == Role::Table { "list" } else { "table|grid" };
+            if !said.iter().any(|token| token.is(other_kind)) { PARTIAL + 0.05 } else { PARTIAL }
         }
-        // A text that only repeats the question is a caption, not its value.
-        _ if element.is_statement() && element.value.is_none() => {
-            name.score(element).min(PARTIAL - 0.05) * f64::from(words(element.text()) != words(label))
+        // A text that has only words is a caption, not the value that it stands for.
+        _ if element.is_statement() && element.label() == one_line(element.text()) => {
+            let has_value = words(element.text())
+                .iter()
+                .any(|word| word.contains(char::is_numeric) && !words(label).contains(word));
+            name.score(element).min(PARTIAL - 0.05) * f64::from(has_value)
         }
         _ => name.score(element).min(EXACT - 0.01),
     };

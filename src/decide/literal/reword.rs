@@ -1,12 +1,12 @@
 //! Instructions whose text or destination came apart from them, put into words that the table of phrases knows.
 
-use super::plain_meaning;
+use super::judge;
 use crate::control::Gesture;
 use crate::decide::wording::{from_verb, is_verb};
 use crate::decide::{Instruction, Values};
 use crate::screen::Snapshot;
 
-/// The first way of working `placeholder` into the instruction that names something on screen.
+/// The way of working `placeholder` into the instruction that best names something on screen.
 pub fn with_text(instruction: &Instruction, placeholder: &str, values: &Values, snapshot: &Snapshot) -> Instruction {
     let (whole, tokens) = (&instruction.text, from_verb(&instruction.tokens));
     let mut wordings = vec![format!("{whole} to {placeholder}"), format!("{whole} with {placeholder}")];
@@ -25,13 +25,16 @@ pub fn with_text(instruction: &Instruction, placeholder: &str, values: &Values, 
         wordings.push(format!("compute {placeholder}"));
     }
     wordings.push(whole.clone());
-    let takes_it = |wording: &Instruction| {
-        plain_meaning(wording, values, snapshot)
-            .is_some_and(|action| action.text.is_some() || action.gesture == Gesture::Choose)
+    let fit = |wording: &Instruction| {
+        let judgement = judge(wording, &[], values, snapshot);
+        let pick = judgement.picks.values().next()?;
+        let action = &pick.targets.leader()?.action;
+        (action.text.is_some() || action.gesture == Gesture::Choose).then_some(pick.fits)
     };
-    let mut wordings = wordings.iter().map(|wording| Instruction::new(wording));
-    let usual = wordings.clone().next().filter(|_| tokens.first().is_some_and(|verb| verb.is("set|change|update")));
-    wordings.find(takes_it).or(usual).unwrap_or_else(|| instruction.clone())
+    let wordings: Vec<Instruction> = wordings.iter().map(|wording| Instruction::new(wording)).collect();
+    let best = wordings.iter().rev().filter_map(|one| Some((fit(one)?, one))).max_by(|a, b| a.0.total_cmp(&b.0));
+    let usual = wordings.first().filter(|_| tokens.first().is_some_and(|verb| verb.is("set|change|update")));
+    best.map(|(_, wording)| wording).or(usual).unwrap_or(instruction).clone()
 }
 
 /// An instruction that names only what is dragged.

@@ -107,7 +107,7 @@ fn extract_reads_a_value_or_a_table_with_either_decider() {
     assert_eq!(app.ok(&["extract", "what is the total?"])["element"]["value"], "72");
     assert_eq!(app.ok(&["extract", "Level"])["element"]["value"], "50");
     assert_eq!(app.ok(&["extract", "the rows of the stock table"])["element"]["rows"], rows);
-    for absent in ["the price", "the prices table"] {
+    for absent in ["the price", "the prices table", "Pad"] {
         assert_eq!(app.exits(3, &["extract", absent])["status"], "not_found");
     }
 
@@ -146,4 +146,16 @@ fn guard_clears_a_step_only_when_nothing_speaks_against_it() {
         assert_eq!(jev.requests()[0].lines("irreversible"), [r#"click button "Delete note""#]);
     }
     form.assert_changed(json!({}));
+}
+
+#[test]
+fn text_goes_to_the_only_field_and_a_sheet_is_read_without_its_blanks() {
+    let desk = Desk::new();
+    let notes = desk.file("notes.txt", "");
+    In(&desk, "mousepad").ok(&["act", "--open", "notes.txt", "type", "--text", "hi", "--then", "save"]);
+    assert_eq!(std::fs::read_to_string(notes).unwrap(), "hi");
+
+    desk.file("parts.slk", "ID;P\nC;X1;Y1;K\"Item\"\nC;X2;Y1;K\"Count\"\nC;X1;Y2;K\"Bolts\"\nC;X2;Y2;K40\nE\n");
+    let sheet = In(&desk, "LibreOffice Calc").ok(&["extract", "--open", "parts.slk", "the table"]);
+    assert_eq!(sheet["element"]["rows"], json!([["Item", "Count"], ["Bolts", "40"]]));
 }

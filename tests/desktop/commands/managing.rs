@@ -60,5 +60,9 @@ fn a_url_opens_in_the_app_that_is_named() {
     let url = format!("file://{}", desk.file("by-url.txt", "hello").display());
     In(&desk, "mousepad").ok(&["app", "open", &url]);
     assert!(desk.windows()[0].title.contains("by-url.txt"));
+    desk.file("setup.desktop", "");
+    for runnable in ["setup.desktop", "/bin/true", "file:///bin/true", "shortcuts://run-shortcut"] {
+        desk.pilot(&["app", "open", runnable, "--dry-run"]).assert_exit(4);
+    }
     desk.pilot(&["app", "open", "no-such-file.txt"]).assert_exit(2);
 }

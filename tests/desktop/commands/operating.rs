@@ -36,7 +36,7 @@ fn what_is_unclear_destructive_or_only_rehearsed_is_not_sent() {
     let desk = Desk::new();
     let form = desk.form(Toolkit::Gtk3, &["note=keep"]);
     let app = In(&desk, "order-form");
-    assert_eq!(each(&app.exits(3, &["click", "Details"])["candidates"], "does").len(), 2);
+    assert_eq!(each(&app.exits(3, &["click", "Details"])["candidates"], "id").len(), 2);
     assert!(each(&app.exits(3, &["click", "Sve"])["candidates"], "does")[0].ends_with("button \"Save\""));
     assert_eq!(app.exits(3, &["click", "Express delivery"])["code"], "disabled");
     assert_eq!(app.exits(3, &["fill", "Size", "Huge"])["status"], "not_found");
@@ -161,4 +161,22 @@ fn a_document_is_typed_into_and_saved_by_its_shortcut() {
     app.ok(&["type", "two", "--append"]);
     app.ok(&["press", "Cmd+S"]);
     assert_eq!(std::fs::read_to_string(file).unwrap(), "one\ntwo");
+}
+
+#[test]
+fn a_goal_can_double_click_open_a_context_menu_hover_and_drag() {
+    let desk = Desk::new();
+    let board = desk.board(true);
+    let goals = [
+        ("double-click Nuts", "open Nuts"),
+        ("right-click Washers, then click Reorder", "reorder"),
+        ("hover over Hint", "hover"),
+    ];
+    let pursue = |goal| _ = desk.pilot(&["--app", "stock-board", "--foreground", "--goal", goal]).assert_exit(0);
+    for (goal, heard) in goals {
+        pursue(goal);
+        board.assert_heard(heard);
+    }
+    pursue("drag Level to Spare");
+    assert!(board.heard().last().unwrap().starts_with("level 8"), "{:?}", board.heard());
 }

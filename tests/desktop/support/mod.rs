@@ -7,7 +7,6 @@
 //! form.assert_changed(json!({"saves": 1}));
 //! ```
 
-#[allow(dead_code)]
 mod board;
 mod desk;
 mod driver;

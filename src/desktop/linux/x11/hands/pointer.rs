@@ -9,6 +9,7 @@ use crate::desktop::Refusal;
 use crate::desktop::linux::x11::{Reply, until};
 use crate::screen::{Modifiers, Point};
 
+const BETWEEN_CLICKS: Duration = Duration::from_millis(30);
 const DRAG_STEPS: i32 = 12;
 /// Toolkits see a drag only in motion that takes time.
 const DRAG_STEP: Duration = Duration::from_millis(12);
@@ -56,7 +57,12 @@ impl Hands {
         self.check_target(at)?;
         self.move_to(at)?;
         self.hold(modifiers)?;
-        for _ in 0..count {
+        for click in 0..count {
+            // Clicks of one instant can be lost while a window manager holds the first back to pass it on.
+            if click > 0 {
+                self.x.sync()?;
+                std::thread::sleep(BETWEEN_CLICKS);
+            }
             self.sent = true;
             self.fake(core::BUTTON_PRESS_EVENT, button, at)?;
             self.fake(core::BUTTON_RELEASE_EVENT, button, at)?;
