@@ -249,6 +249,9 @@ impl Attempt<'_> {
             self.send(route.witness, Operation::Press(route.witness.node())).await?;
         }
         let proof = self.confirm(&route, action.text.as_ref().map(|text| text.shown())).await?;
+        if self.sent == Sent::Maybe && matches!(action.gesture, Gesture::Drag { .. }) {
+            return Err(Stop::new(Reason::Unverified, "The drag was cut short, so it may have ended anywhere."));
+        }
         if takes_front(action) {
             self.await_front().await?;
         }

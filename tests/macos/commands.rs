@@ -1,7 +1,7 @@
 //! The toolbox's commands, from their arguments to a verdict, through this backend.
 
 use jev_pilot::control::{Allowance, Reason, Selector};
-use jev_pilot::desktop::macos::system::Event;
+use jev_pilot::desktop::macos::system::{Event, Motion};
 use jev_pilot::pilot::Request;
 use jev_pilot::toolbox::{Call, Setup, Toolbox};
 use serde_json::{Value, json};
@@ -116,7 +116,10 @@ async fn pointer_gestures_and_named_actions_are_sent_and_the_desktop_is_given_ba
         assert_eq!(rig.world().front, USERS_APP);
     }
     let world = rig.world();
-    assert_eq!(world.desktop_events().iter().filter(|event| matches!(event, Event::Button { .. })).count(), 6);
+    assert_eq!(
+        world.desktop_events().iter().filter(|event| matches!(event, Event::Button { motion: Motion::Up, .. })).count(),
+        3
+    );
     assert!(world.performed.contains(&(world.tagged("logo"), "AXOpen".to_owned())));
 }
 

@@ -193,7 +193,9 @@ impl Element {
     pub async fn range(&self) -> Option<Range> {
         let get = |name| async move { self.remote().property::<f64>(VALUE, name).await.filter(|n| n.is_finite()) };
         let (value, min, max) = tokio::join!(get("CurrentValue"), get("MinimumValue"), get("MaximumValue"));
-        Some(Range { value: value?, min, max })
+        // Chromium gives a number field without limits a maximum of 0.
+        let unlimited = max == Some(0.0) && min.is_none_or(|min| min >= 0.0);
+        Some(Range { value: value?, min: min.filter(|min| !unlimited || *min > 0.0), max: max.filter(|_| !unlimited) })
     }
 
     pub async fn action(&self, index: i32) -> String {

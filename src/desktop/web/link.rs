@@ -131,6 +131,10 @@ impl Link {
         Self { outgoing, pending, calls: AtomicU64::new(0), _pumps: pumps }
     }
 
+    pub fn is_closed(&self) -> bool {
+        lock(&self.pending).is_none()
+    }
+
     /// Sends at once, in the order of the calls, whether or not the reply is awaited.
     pub fn call<C: Command>(
         &self,

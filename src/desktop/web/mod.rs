@@ -202,6 +202,9 @@ impl Desktop for Web {
     }
 
     async fn apps(&self, _: &Deadline) -> Result<Vec<App>> {
+        if self.link.is_closed() {
+            return Err(Error::NoDesktop("The browser has quit".to_owned()));
+        }
         Ok(vec![self.app.clone()])
     }
 

@@ -107,7 +107,7 @@ fn extract_reads_a_value_or_a_table_with_either_decider() {
     assert_eq!(app.ok(&["extract", "what is the total?"])["element"]["value"], "72");
     assert_eq!(app.ok(&["extract", "Level"])["element"]["value"], "50");
     assert_eq!(app.ok(&["extract", "the rows of the stock table"])["element"]["rows"], rows);
-    for absent in ["the price", "the prices table", "Pad"] {
+    for absent in ["the price", "the prices table", "Ready"] {
         assert_eq!(app.exits(3, &["extract", absent])["status"], "not_found");
     }
 

@@ -177,6 +177,8 @@ fn a_goal_can_double_click_open_a_context_menu_hover_and_drag() {
         pursue(goal);
         board.assert_heard(heard);
     }
-    pursue("drag Level to Spare");
-    assert!(board.heard().last().unwrap().starts_with("level 8"), "{:?}", board.heard());
+
+    let page = "<p draggable=true>Card</p><p ondragover=event.preventDefault() ondrop=\"innerText='Got it'\">Pile</p>";
+    let url = format!("file://{}", desk.file("cards.html", page).display());
+    desk.pilot(&["--url", &url, "--foreground", "--goal", "drag Card to Pile", "--expect", "Got it"]).assert_exit(0);
 }

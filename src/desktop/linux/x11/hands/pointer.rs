@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use x11rb::protocol::xproto::{self as core, ConnectionExt, KeyButMask};
 
+use super::super::Reply;
 use super::{Halt, Hands};
 use crate::desktop::Refusal;
 use crate::desktop::linux::x11::{Reply, until};
@@ -15,6 +16,11 @@ const DRAG_STEPS: i32 = 12;
 const DRAG_STEP: Duration = Duration::from_millis(12);
 
 impl Hands {
+    fn position(&self) -> Reply<Point> {
+        let now = self.x.connection.query_pointer(self.x.root)?.reply()?;
+        Ok(Point { x: now.root_x.into(), y: now.root_y.into() })
+    }
+
     /// Moves the pointer, unless the user has moved it since we last did.
     fn move_to(&mut self, to: Point) -> Result<(), Halt> {
         self.deadline.check("the pointer")?;
@@ -90,7 +96,12 @@ impl Hands {
         self.press(core::BUTTON_PRESS_EVENT, 1)?;
         for step in 1..=DRAG_STEPS {
             let along = |start: i32, end: i32| start + (end - start) * step / DRAG_STEPS;
-            self.move_to(Point { x: along(from.x, to.x), y: along(from.y, to.y) })?;
+            let next = Point { x: along(from.x, to.x), y: along(from.y, to.y) };
+            self.move_to(next)?;
+            if step == 1 {
+                // The pointer stands still while the window manager looks at the press, which is not the user's doing.
+                until(|| Ok(self.position()? != from || next == from))?;
+            }
             std::thread::sleep(DRAG_STEP);
         }
         self.x.catch_up(self.window)?;
