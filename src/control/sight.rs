@@ -2,16 +2,17 @@
 
 use std::sync::PoisonError;
 
-use super::{Control, Reason, Result, Stop, Target};
+use super::{Control, Reason, Redactor, Result, Stop, Target};
 use crate::deadline::Deadline;
 use crate::desktop::ocr::{self, Line};
 use crate::desktop::{Picture, Platform};
-use crate::screen::{Node, Rect, Role, Snapshot, States, Tree, Window, digest};
+use crate::screen::{Element, Node, Rect, Role, Snapshot, States, Tree, Window, digest};
 
 /// The height of a title bar, in points. Its buttons say nothing about the rest of the window.
 const TITLE_BAR: i32 = 32;
 /// Two readings of one place that are this alike are one text, misread once.
 const ALIKE: f64 = 0.75;
+const PAINT: [u8; 3] = [40, 44, 52];
 
 /// When the text in a window's picture is added to its tree.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -61,18 +62,34 @@ fn steady((text, place): Line, earlier: &[Line]) -> Line {
     earlier.iter().find(same).cloned().unwrap_or((text, place))
 }
 
+/// Where secrets and passwords show. `None` if one may show somewhere else too.
+fn secret_places(snapshot: &Snapshot, redactor: &Redactor) -> Option<Vec<Rect>> {
+    let shows_one = |element: &Element| {
+        let texts = [element.text(), &element.name, &element.placeholder];
+        element.role == Role::PasswordField
+            || (element.is(States::CLIPPED) && !redactor.is_empty())
+            || texts.into_iter().any(|text| redactor.has_redacted(text))
+    };
+    if redactor.has_redacted(&snapshot.window.title) || (snapshot.truncated && !redactor.is_empty()) {
+        return None;
+    }
+    let holders = snapshot.all().filter(|element| element.showing()).filter(shows_one);
+    // A closed pop-up draws its option itself.
+    holders
+        .map(|element| element.within(Role::PopUp).unwrap_or(element).bounds.filter(|bounds| !bounds.is_empty()))
+        .collect()
+}
+
 impl Control {
     /// The window's picture, with whatever shows a secret painted over.
     pub async fn picture(&self, snapshot: &Snapshot, deadline: &Deadline) -> Result<Picture> {
+        let unsafe_to_show =
+            || Stop::new(Reason::Forbidden, "The window may show a secret in a place that is not known.");
+        let secret = secret_places(snapshot, &self.rules.redactor).ok_or_else(unsafe_to_show)?;
         let mut picture = self.desktop.capture(&snapshot.window, deadline).await?;
-        let frame = snapshot.window.bounds.unwrap_or_default();
-        let scale = picture.scale(frame);
-        let reveals = |text: &str| self.rules.redactor.has_redacted(text);
-        for element in snapshot.all().filter(|one| one.showing() && (reveals(one.text()) || reveals(&one.name))) {
-            let title_bar = (element.order() == 0).then_some(Rect { height: TITLE_BAR, ..frame });
-            let area =
-                title_bar.or_else(|| [element].into_iter().chain(element.ancestors()).find_map(|one| one.bounds));
-            picture.fill(area.unwrap_or(frame).relative_to(frame).scaled(scale), [0; 3]);
+        for place in secret {
+            let window = snapshot.window.bounds.filter(|bounds| !bounds.is_empty()).ok_or_else(unsafe_to_show)?;
+            picture.fill(picture.area_of(place, window), PAINT);
         }
         Ok(picture)
     }

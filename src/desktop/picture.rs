@@ -5,6 +5,8 @@ use crate::screen::Rect;
 
 /// A picture whose levels all lie this close together shows nothing.
 const BLANK_SPREAD: u8 = 4;
+/// Text may be drawn a little outside the bounds that an app reports.
+const MARGIN: i32 = 3;
 
 impl Picture {
     /// Leaves out the window's rounded corners, which are transparent.
@@ -17,6 +19,18 @@ impl Picture {
     /// Pixels to a point, for a picture of a window with these bounds.
     pub fn scale(&self, window: Rect) -> f64 {
         f64::from(self.width) / f64::from(window.width.max(1))
+    }
+
+    /// Where `area` is in a picture of `window`, a little widened and cut to it.
+    pub fn area_of(&self, area: Rect, window: Rect) -> Rect {
+        let scale = |at: i32, margin: i32, origin: i32, points: i32, pixels: u32| {
+            let inside = (i64::from(at) + i64::from(margin) - i64::from(origin)).clamp(0, points.into());
+            (inside * i64::from(pixels) / i64::from(points)) as i32
+        };
+        let x = |at, margin| scale(at, margin, window.x, window.width, self.width);
+        let y = |at, margin| scale(at, margin, window.y, window.height, self.height);
+        let (left, top) = (x(area.x, -MARGIN), y(area.y, -MARGIN));
+        Rect::new(left, top, x(area.right(), MARGIN) - left, y(area.bottom(), MARGIN) - top)
     }
 
     /// Paints over as much of `area`, in pixels, as lies in the picture.

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use x11rb::protocol::xproto::{self as core, ConnectionExt, KeyButMask};
 
-use super::super::Reply;
 use super::{Halt, Hands};
 use crate::desktop::Refusal;
 use crate::desktop::linux::x11::{Reply, until};
@@ -16,11 +15,6 @@ const DRAG_STEPS: i32 = 12;
 const DRAG_STEP: Duration = Duration::from_millis(12);
 
 impl Hands {
-    fn position(&self) -> Reply<Point> {
-        let now = self.x.connection.query_pointer(self.x.root)?.reply()?;
-        Ok(Point { x: now.root_x.into(), y: now.root_y.into() })
-    }
-
     /// Moves the pointer, unless the user has moved it since we last did.
     fn move_to(&mut self, to: Point) -> Result<(), Halt> {
         self.deadline.check("the pointer")?;
