@@ -144,12 +144,12 @@ fn hover_drag_and_keys_take_the_foreground_when_allowed() {
     let desk = Desk::new();
     let board = desk.board(true);
     let app = In(&desk, "stock-board");
-    app.ok(&["hover", "Hint", "--foreground"]);
-    board.assert_heard("hover");
     app.ok(&["drag", "Level", "--by", "224,0", "--foreground"]);
     board.assert_heard("level 100");
     app.ok(&["press", "Level", "Left", "--foreground"]);
     board.assert_heard("level 99");
+    app.ok(&["hover", "Hint", "--foreground"]);
+    board.assert_heard("hover");
 }
 
 #[test]
