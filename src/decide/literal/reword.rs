@@ -27,13 +27,16 @@ pub fn with_text(instruction: &Instruction, placeholder: &str, values: &Values, 
     wordings.push(whole.clone());
     let fit = |wording: &Instruction| {
         let judgement = judge(wording, &[], values, snapshot);
-        let pick = judgement.picks.values().next()?;
+        let pick = judgement.picks.values().next().filter(|_| judgement.needs_text == 0.0)?;
         let action = &pick.targets.leader()?.action;
         (action.text.is_some() || action.gesture == Gesture::Choose).then_some(pick.fits)
     };
     let wordings: Vec<Instruction> = wordings.iter().map(|wording| Instruction::new(wording)).collect();
     let best = wordings.iter().rev().filter_map(|one| Some((fit(one)?, one))).max_by(|a, b| a.0.total_cmp(&b.0));
-    let usual = wordings.first().filter(|_| tokens.first().is_some_and(|verb| verb.is("set|change|update")));
+    // Asked without its text, "append to Note" only names a field, and must not become a replacement of it.
+    let lacks_text = judge(instruction, &[], values, snapshot).needs_text > 0.0;
+    let usual =
+        wordings.first().filter(|_| lacks_text || tokens.first().is_some_and(|verb| verb.is("set|change|update")));
     best.map(|(_, wording)| wording).or(usual).unwrap_or(instruction).clone()
 }
 
