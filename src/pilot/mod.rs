@@ -28,7 +28,7 @@ pub use outcome::{Outcome, Status};
 pub use plan::Plan;
 pub use request::{DEFAULT_STEPS, DEFAULT_TIMEOUT, LONGEST_GOAL, Request, parse_duration};
 pub use secrets::{find_secret, find_stored_secret, secrets_file};
-pub use sitting::Sitting;
+pub use sitting::{Sitting, run_on};
 
 use self::stage::Stage;
 use crate::control::{Control, PATIENCE, Permit, Reason, Result, Stop, complaint, readout};

@@ -29,20 +29,13 @@ impl Sitting {
         host: &mut dyn Host,
         cancel: &CancellationToken,
     ) -> Outcome {
-        let began = Instant::now();
-        let journal = request.validate().and_then(|()| (!request.dry_run).then(|| Journal::begin(request)).transpose());
-        let mut journal = match journal {
+        let mut journal = match begin(request) {
             Ok(journal) => journal,
             Err(stop) => return stop.into(),
         };
-        let outcome = self.pursue(request, decider, journal.as_mut(), host, cancel).await.unwrap_or_else(Outcome::from);
-        let run = journal.as_ref().map(|journal| journal.id.clone());
-        let outcome = Outcome { ms: began.elapsed().as_millis() as u64, run, ..outcome };
-        // What was done stays done, whether or not this can be written.
-        if let Some(Err(stop)) = journal.map(|mut journal| journal.write(&Entry::Result(outcome.clone()))) {
-            host.event(Event::Note(&stop.message)).await.ok();
-        }
-        outcome
+        let began = Instant::now();
+        let outcome = self.pursue(request, decider, journal.as_mut(), host, cancel).await;
+        end(journal, outcome, began, host).await
     }
 
     async fn pursue(
@@ -61,20 +54,12 @@ impl Sitting {
                 &*named
             }
         };
-        let splitter = if request.split.is_empty() { Splitter::from_environment()? } else { None };
+        let splitter = splitter(request)?;
         if request.dry_run && request.venue.is_ours() {
             return plan_only(request, decider.kind(), host).await;
         }
         let (control, deadline) = self.take_desktop(request, host, cancel).await?;
-        let mut scribe;
-        let host = match journal {
-            Some(journal) => {
-                scribe = Scribe { journal, camera: request.record.then_some(&control), host };
-                &mut scribe as &mut dyn Host
-            }
-            None => host,
-        };
-        Ok(Pilot::new(request, &control, decider, splitter.as_ref(), host, &deadline).run().await)
+        Ok(fly(request, &control, decider, splitter, journal, host, &deadline).await)
     }
 
     /// Waits as long as the request allows for a locked or busy desktop. The run's own time starts afterwards.
@@ -121,4 +106,57 @@ impl Sitting {
         }
         self.lock = None;
     }
+}
+
+/// Runs a request, with a journal, on a desktop that the caller has opened and holds.
+pub async fn run_on(
+    request: &Request,
+    control: &Control,
+    decider: &dyn Decider,
+    host: &mut dyn Host,
+    deadline: &Deadline,
+) -> Result<Outcome> {
+    let (splitter, mut journal, began) = (splitter(request)?, begin(request)?, Instant::now());
+    let outcome = fly(request, control, decider, splitter, journal.as_mut(), host, deadline).await;
+    Ok(end(journal, Ok(outcome), began, host).await)
+}
+
+fn splitter(request: &Request) -> Result<Option<Splitter>> {
+    if request.split.is_empty() { Splitter::from_environment() } else { Ok(None) }
+}
+
+/// A dry run writes nothing, so it has no journal.
+fn begin(request: &Request) -> Result<Option<Journal>> {
+    request.validate()?;
+    (!request.dry_run).then(|| Journal::begin(request)).transpose()
+}
+
+async fn fly(
+    request: &Request,
+    control: &Control,
+    decider: &dyn Decider,
+    splitter: Option<Splitter>,
+    journal: Option<&mut Journal>,
+    host: &mut dyn Host,
+    deadline: &Deadline,
+) -> Outcome {
+    let mut scribe;
+    let host = match journal {
+        Some(journal) => {
+            scribe = Scribe { journal, camera: request.record.then_some(control), host };
+            &mut scribe as &mut dyn Host
+        }
+        None => host,
+    };
+    Pilot::new(request, control, decider, splitter.as_ref(), host, deadline).run().await
+}
+
+async fn end(journal: Option<Journal>, outcome: Result<Outcome>, began: Instant, host: &mut dyn Host) -> Outcome {
+    let run = journal.as_ref().map(|journal| journal.id.clone());
+    let outcome = Outcome { ms: began.elapsed().as_millis() as u64, run, ..outcome.unwrap_or_else(Outcome::from) };
+    // What was done stays done, whether or not this can be written.
+    if let Some(Err(stop)) = journal.map(|mut journal| journal.write(&Entry::Result(outcome.clone()))) {
+        host.event(Event::Note(&stop.message)).await.ok();
+    }
+    outcome
 }

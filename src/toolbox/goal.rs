@@ -7,7 +7,7 @@ use super::reply::{Ending, RunView, Spending};
 use super::{Body, Job, Reply};
 use crate::control::{Reason, Result, Stop};
 use crate::decide::Values;
-use crate::pilot::{DEFAULT_STEPS, DEFAULT_TIMEOUT, Event, Host, Pilot, Request, Splitter};
+use crate::pilot::{DEFAULT_STEPS, DEFAULT_TIMEOUT, Event, Host, Request, run_on};
 use crate::screen::words::shorten;
 
 const MOST_LINES: usize = 20;
@@ -62,11 +62,8 @@ impl Job<'_> {
         request.validate()?;
         let mut narrator = Narrator { progress: self.progress, lines: Vec::new() };
         let spending = Spending::from_now(self.toolbox.decider()?);
-        let (splitter, deadline) = (Splitter::from_environment()?, self.deadline.within(request.timeout));
-        let mut outcome =
-            Pilot::new(&request, &self.control, self.toolbox.decider()?, splitter.as_ref(), &mut narrator, &deadline)
-                .run()
-                .await;
+        let deadline = self.deadline.within(request.timeout);
+        let mut outcome = run_on(&request, &self.control, self.toolbox.decider()?, &mut narrator, &deadline).await?;
         if outcome.reason == Some(Reason::NoDesktop) && outcome.actions == 0 {
             return Err(Stop::new(Reason::NoDesktop, outcome.message));
         }

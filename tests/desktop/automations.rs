@@ -174,9 +174,12 @@ fn a_secret_reaches_no_file_and_no_picture() {
     assert_eq!(office.saved()[0]["city"], SECRET);
     office.run(&["runs", "report", &id]).assert_exit(0);
     assert_eq!(office.desk.output("grep", &["-ril", SECRET, "s.toml", ".local/state/jev-pilot"]), "");
-    let read =
-        office.desk.output("tesseract", &[&format!(".local/state/jev-pilot/runs/{id}/3.png"), "-", "--psm", "11"]);
-    assert!(read.contains("VISIBLE") && !read.contains("WALRUS"), "{read}");
+    let has_dark_bar = |step: u8| {
+        let png = std::fs::read(office.desk.home().join(format!(".local/state/jev-pilot/runs/{id}/{step}.png")));
+        let pixels = jev_pilot::desktop::Picture::from_png(&png.unwrap()).unwrap().rgba;
+        pixels.chunks(4 * 100).any(|run| run.chunks(4).all(|pixel| pixel[..3].iter().all(|level| *level < 64)))
+    };
+    assert_eq!([1, 2, 3].map(has_dark_bar), [false, true, true]);
 }
 
 #[test]

@@ -92,8 +92,11 @@ impl Mark {
                 && others.all(|peer| !words(peer.context()).contains(word))
         };
         let named = print.context != element.context() || words(element.context()).iter().any(tells_apart);
-        let compared =
-            print.twin.is_some() || (!element.context().is_empty() && (!named || instruction.says(RELATIVE)));
+        let has_look_alike =
+            peers(element).any(|peer| peer != element && peer.showing() && peer.label() == element.label());
+        let compared = print.twin.is_some()
+            || (element.context().is_empty() && has_look_alike)
+            || (!element.context().is_empty() && (!named || instruction.says(RELATIVE)));
         Self { print, cell: key.map(|(at, _)| at), among: compared.then(|| company(element)) }
     }
 
@@ -119,6 +122,11 @@ impl Mark {
             found.retain(|element| element.showing());
         }
         let [only] = found[..] else { return None };
+        // A new look-alike may take the text around them, and leave this one its old fingerprint.
+        let is_rival = |other: Element| other != only && other.showing() && other.label() == only.label();
+        if only.context().is_empty() && self.among.is_none() && peers(only).any(is_rival) {
+            return None;
+        }
         self.among.as_ref().is_none_or(|among| *among == company(only)).then_some(only)
     }
 
