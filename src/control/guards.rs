@@ -1,6 +1,7 @@
 //! What is refused whoever asks: sensitive apps, a locked screen, a second writer, a busy user.
 
 use std::fs::{File, TryLockError};
+use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
 use super::policy::vocabulary::mentions;
@@ -29,8 +30,14 @@ pub struct AppLists {
 }
 
 /// The right to write to one desktop. It ends when this is dropped, or the process dies.
-pub struct WriteLock {
-    _file: Option<File>,
+pub struct WriteLock(Option<(String, File)>);
+
+impl Drop for WriteLock {
+    fn drop(&mut self) {
+        if let Some((path, _held)) = &self.0 {
+            std::fs::remove_file(path).ok();
+        }
+    }
 }
 
 impl Control {
@@ -66,7 +73,7 @@ impl Control {
     pub async fn lock(&self, deadline: &Deadline) -> Result<WriteLock> {
         let session = self.guard_session(deadline).await?;
         if session.private {
-            return Ok(WriteLock { _file: None });
+            return Ok(WriteLock(None));
         }
         // Not under the runtime or home folder: those differ between a shell and a scheduler, and the desktop does not.
         let user = rustix::process::getuid().as_raw();
@@ -75,7 +82,9 @@ impl Control {
         let flags = rustix::fs::OFlags::CREATE | rustix::fs::OFlags::NOFOLLOW | rustix::fs::OFlags::CLOEXEC;
         let file = File::from(rustix::fs::open(&path, flags, 0o600.into()).map_err(|error| failed(error.into()))?);
         match file.try_lock() {
-            Ok(()) => Ok(WriteLock { _file: Some(file) }),
+            // Its last holder removed it just now, so it locks nobody out.
+            Ok(()) if file.metadata().is_ok_and(|file| file.nlink() == 0) => Box::pin(self.lock(deadline)).await,
+            Ok(()) => Ok(WriteLock(Some((path, file)))),
             Err(TryLockError::WouldBlock) => Err(Stop::new(
                 Reason::DesktopBusy,
                 "Another jev-pilot run is using this desktop. Try again when it has ended.",

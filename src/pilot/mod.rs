@@ -11,10 +11,12 @@ mod plan;
 mod progress;
 mod pursue;
 mod request;
+mod satisfaction;
 mod secrets;
 mod sitting;
 mod split;
 mod stage;
+mod step;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;

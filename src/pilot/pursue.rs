@@ -2,31 +2,21 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::{Event, Intent, Pilot, Step, progress};
-use crate::control::{Action, ActionStatus, Gesture, Reason, Report, Result, Sent, Source, Stop, is_working};
-use crate::decide::literal::plain_meaning;
-use crate::decide::{Decision, Deed, Judgement, Verdict};
+use super::Pilot;
+use crate::control::{Gesture, Reason, Report, Result, Source, Stop, is_working};
+use crate::decide::{Decision, Judgement, Verdict};
 use crate::screen::words::quoted;
-use crate::screen::{Difference, Role, Snapshot, States};
+use crate::screen::{Difference, Snapshot};
 
 /// Before giving up on a screen, how long it gets to change: if it says that it is loading, if it has just
 /// been acted on, and otherwise.
 const GRACE_WHEN_LOADING: Duration = Duration::from_secs(10);
 const GRACE_AFTER_ACTION: Duration = Duration::from_millis(1200);
 const GRACE: Duration = Duration::from_millis(300);
-/// Fields wait for a pause in the typing before they look for suggestions.
-const TIME_TO_SUGGEST: Duration = Duration::from_millis(700);
 /// How often one instruction may be decided again because the screen changed.
 const MOST_RETRIES: u32 = 3;
-
-/// Whether text went into a field that offers suggestions, and none have come yet.
-fn awaits_suggestions(report: &Report, action: &Action) -> bool {
-    let suggests =
-        report.after.get(action.target).is_some_and(|field| field.role.is_field() && field.is(States::EXPANDABLE));
-    suggests && matches!(action.gesture, Gesture::Write(_)) && report.effect.as_ref().is_ok_and(|proof| proof.contained)
-}
 
 impl Pilot<'_> {
     pub(super) async fn pursue(&mut self) -> Result<()> {
@@ -73,7 +63,8 @@ impl Pilot<'_> {
     async fn judgement(&mut self) -> Result<Judgement> {
         let snapshot = self.snapshot().await?;
         if let Some(waiting) = self.ahead.pop_front().filter(|waiting| self.reusable(waiting, &snapshot).is_some()) {
-            return Ok(waiting);
+            // It was judged before its turn, so it cannot say that the instruction is achieved. A state that holds is simply not sent.
+            return Ok(Judgement { satisfied: 0.0, ..waiting });
         }
         if snapshot.closed && self.deeds().next().is_none() && snapshot.others.is_empty() {
             let (_, reopened) = self.wait_for(GRACE_AFTER_ACTION, |now| !now.closed).await?;
@@ -92,66 +83,6 @@ impl Pilot<'_> {
         }
         self.ahead = VecDeque::from(answers.ahead);
         Ok(answers.current)
-    }
-
-    /// The gate's verdict, with what code knows to be not yet done ruled out.
-    pub(super) fn weigh(&self, judgement: &Judgement, snapshot: &Snapshot) -> Verdict {
-        let claims_done = !self.gate.is_no(judgement.satisfied) || judgement.verbs.leader().is_none();
-        self.gate.weigh(judgement, !claims_done || self.may_be_done(snapshot))
-    }
-
-    fn may_be_done(&self, snapshot: &Snapshot) -> bool {
-        let Some(instruction) = self.plan.current() else { return true };
-        let values = &self.request.values;
-        let plain = plain_meaning(instruction, values, snapshot);
-        let lacking = |action| {
-            self.control.holds(snapshot, action) == Some(false)
-                && !self.deeds().any(|deed| deed.action.target == action.target)
-        };
-        if plain.as_ref().is_some_and(lacking) {
-            return false;
-        }
-        if self.deeds().any(|deed| {
-            !matches!(deed.action.gesture, Gesture::Scroll(_) | Gesture::SwitchWindow(_) | Gesture::OpenApp(_))
-        }) {
-            return true;
-        }
-        let is_shown = |literal: &str| {
-            let text = values.show(literal);
-            let shows = |said: &str| said.to_lowercase().contains(text.trim_end_matches('.').to_lowercase().as_str());
-            shows(&snapshot.window.title)
-                || snapshot.all().any(|element| shows(element.text()) || shows(element.label()))
-        };
-        let moved = self.deeds().next().is_some() && instruction.says("^scroll,^switch,^go,^open");
-        moved || (!instruction.is_command() && instruction.literals().all(is_shown))
-    }
-
-    /// Why the current instruction cannot be called done, if its last action was not seen to work.
-    fn unproven(&self) -> Option<Stop> {
-        self.deeds().last().filter(|deed| deed.status != ActionStatus::Done).and(self.last_failure.clone())
-    }
-
-    async fn accept(&mut self, judgement: &Judgement, snapshot: &Arc<Snapshot>) -> Result<()> {
-        if let Some(stop) = self.unproven() {
-            return Err(stop);
-        }
-        // A state that held already is still a step: on another day it may have to be set.
-        if self.deeds().next().is_none() {
-            let gate = self.gate;
-            let by_verb = judgement
-                .picks
-                .keys()
-                .map(|&verb| Judgement { verbs: crate::decide::Ranking::certain(Some(verb), ""), ..judgement.clone() });
-            let held = by_verb.filter_map(|one| {
-                if let Verdict::Act(decision) = gate.weigh(&one, false) { Some(decision) } else { None }
-            });
-            let held: Vec<Decision> =
-                held.filter(|decision| self.control.holds(snapshot, &decision.action) == Some(true)).collect();
-            if let [decision] = &held[..] {
-                self.record_held(decision, snapshot).await?;
-            }
-        }
-        Ok(())
     }
 
     /// Takes later instructions on the answers that came with this one, for as long as each reads back exactly.
@@ -189,117 +120,6 @@ impl Pilot<'_> {
             || self.control.holds(snapshot, action).is_some()
             || self.plan.current()?.is_command();
         (own_text && safe && one_action && wanted && snapshot.get(action.target).is_some()).then_some(decision)
-    }
-
-    /// Sends one action. An error ends the instruction; an action without effect does not yet.
-    async fn step(&mut self, decision: &Decision, seen: &Arc<Snapshot>) -> Result<Report> {
-        let action = &decision.action;
-        if self.history.len() >= self.request.max_steps as usize {
-            return Err(Stop::new(
-                Reason::OutOfSteps,
-                format!("The limit of {} steps is reached. Raise it with --max-steps.", self.request.max_steps),
-            ));
-        }
-        if let Some(instruction) = self.plan.current() {
-            progress::check(instruction, &self.deeds().collect::<Vec<_>>(), action, seen)?;
-        }
-        let into_terminal = seen.elements().any(|element| element.role == Role::Terminal)
-            && (action.text.is_some() || matches!(action.gesture, Gesture::Press(_)));
-        if into_terminal && !self.stage.as_ref().is_some_and(|stage| stage.named) {
-            return Err(Stop::new(
-                Reason::DeniedApp,
-                format!("{} is a terminal that the goal does not name. Name it with --app.", quoted(&seen.app.name)),
-            ));
-        }
-        if let Some(risk) = self.permit.unpermitted(seen, action)
-            && self.deadline.wait("an answer", self.host.confirm(&risk)).await?
-        {
-            self.permit.grant(&risk);
-        }
-        let (position, intent) = (self.plan.position, Intent::new(decision, seen));
-        self.emit(Event::Sending { position, intent: &intent, decision, snapshot: seen }).await?;
-        let began = Instant::now();
-        let stage = self.stage.as_mut().expect("a snapshot came from a stage");
-        stage.target.foreseen = self.recall.effect.take();
-        let result = self.control.act(&mut stage.target, seen, action, &mut self.permit, self.deadline).await;
-        if let (Gesture::OpenApp(_), Ok(_)) = (&action.gesture, &result) {
-            stage.named = true;
-        }
-        self.record(decision, intent, seen, result.as_ref(), began).await?;
-        let report = result?;
-        if report.after.app.pid != seen.app.pid || matches!(action.gesture, Gesture::SwitchWindow(_)) {
-            self.remember(seen);
-        }
-        match &report.effect {
-            Err(stop) if stop.reason != Reason::NoEffect => {
-                return Err(self.last_failure.clone().unwrap_or_else(|| stop.clone()));
-            }
-            Ok(_) if awaits_suggestions(&report, action) => {
-                self.wait_for(TIME_TO_SUGGEST, |now| !report.after.diff(now).is_empty()).await?;
-                self.settle().await?;
-            }
-            // A tab reads as selected before its page has slid in.
-            Ok(proof) if !proof.exact || seen.get(action.target).is_some_and(|target| target.role == Role::Tab) => {
-                self.settle().await?
-            }
-            _ => {}
-        }
-        Ok(report)
-    }
-
-    async fn record_held(&mut self, decision: &Decision, snapshot: &Arc<Snapshot>) -> Result<()> {
-        let (position, intent) = (self.plan.position, Intent::new(decision, snapshot));
-        self.emit(Event::Sending { position, intent: &intent, decision, snapshot }).await?;
-        self.record(decision, intent, snapshot, Ok(&Report::held(snapshot)), Instant::now()).await
-    }
-
-    async fn record(
-        &mut self,
-        decision: &Decision,
-        intent: Intent,
-        seen: &Snapshot,
-        result: Result<&Report, &Stop>,
-        began: Instant,
-    ) -> Result<()> {
-        let problem = result.map_or_else(Some, |report| report.effect.as_ref().err());
-        let report = result.ok();
-        let step = Step {
-            number: self.history.len() as u32 + 1,
-            instruction: self.announced.instructions.get(self.plan.position).cloned().unwrap_or_default(),
-            status: problem.map_or(ActionStatus::Done, |stop| stop.reason.into()),
-            reason: problem.map(|stop| stop.reason),
-            sent: report.map_or(Sent::No, |report| report.sent),
-            route: report.and_then(|report| report.route).map(str::to_owned),
-            changes: report.map(|report| report.changes(8)).unwrap_or_default(),
-            ms: began.elapsed().as_millis() as u64,
-            replayed: self.recall.replayed,
-            intent,
-        };
-        if let Some(report) = report {
-            self.actions += u32::from(report.sent != Sent::No);
-            self.seen = Some(report.after.clone());
-            self.last_failure =
-                problem.map(|stop| Stop { message: format!("{}: {}", step.intent, stop.message), ..stop.clone() });
-            let effect = match &report.effect {
-                Ok(proof) if proof.exact => "done, and it read back exactly".to_owned(),
-                Ok(_) => format!("done; {}", report.changes(3).join("; ")),
-                Err(_) => "no effect".to_owned(),
-            };
-            let (position, description) = (self.plan.position, step.intent.to_string());
-            self.history.push(Deed {
-                position,
-                action: decision.action.clone(),
-                description,
-                status: step.status,
-                effect,
-                screen: seen.digest(),
-            });
-        }
-        self.emit(Event::Stepped { position: self.plan.position, step: &step, decision, report }).await?;
-        match report.and_then(|report| report.notice.as_ref()) {
-            Some(notice) => self.emit(Event::Note(notice)).await,
-            None => Ok(()),
-        }
     }
 
     /// Looks once more before giving up. True if the screen has become one worth deciding on again.

@@ -31,9 +31,10 @@ pub(super) fn assign(snapshot: &mut Snapshot) {
     mark_labels(snapshot);
 }
 
-/// Some toolkits name a pop-up or field after what it shows, which would change its id with every edit.
+/// Some toolkits name a pop-up after what it shows, which would change its id with every edit.
 fn own_name<'a>(element: Element<'a>) -> &'a str {
-    let echoes_value = element.role.is_input() && element.value.as_deref() == Some(&element.name);
+    let echoes_value =
+        element.role.is_input() && !element.role.is_field() && element.value.as_deref() == Some(&element.name);
     if echoes_value { "" } else { &element.node().name }
 }
 

@@ -121,6 +121,33 @@ async fn jevs_word_alone_satisfies_no_command_and_no_state_that_plainly_does_not
 }
 
 #[tokio::test]
+async fn doing_something_else_does_not_satisfy_a_plain_instruction() {
+    let cases = [
+        ("click Save", Pick::new("check", "Send newsletter")),
+        ("set Name to \"Ada\"", Pick::new("fill", "City").text("Ada")),
+        ("set Name to \"Ada\"", Pick::new("fill", "Name").text("Name")),
+    ];
+    for (goal, pick) in cases {
+        let outcome = Scene::obliging(form()).asking(&request(goal), &StandIn::picking(vec![pick])).await;
+        assert_eq!((outcome.reason, outcome.actions), (Some(Reason::NotConfirmed), 1), "{goal}");
+    }
+}
+
+#[tokio::test]
+async fn an_error_that_comes_while_jev_thinks_stops_the_next_step() {
+    let scene = Scene::obliging(form());
+    let app = Arc::clone(&scene);
+    let picks = vec![Pick::new("click", "Save").during("Save"), Pick::new("fill", "Name").text("Bob").during("Bob")];
+    let jev = tampering(picks, move |request, _| {
+        if !request.lines("history").is_empty() {
+            app.change(|world| world.say("Could not save"));
+        }
+    });
+    assert_eq!(scene.asking(&request("click Save; set Name to Bob"), &jev).await.reason, Some(Reason::Mismatch));
+    assert_eq!(scene.received(), ["press Save"]);
+}
+
+#[tokio::test]
 async fn typing_never_wipes_a_document() {
     let scene = Scene::obliging(form());
     let outcome = scene
