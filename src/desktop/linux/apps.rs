@@ -21,13 +21,14 @@ impl Linux {
         let (scene, members) = tokio::join!(self.scene(None, deadline), members);
         let (scene, members) = (scene?, members??);
         let roll_call = deadline.within(ROLL_CALL);
-        let answers = join_all(members.iter().map(|member| self.introduce(member, &roll_call))).await;
+        let on_display = |member: &Member| scene.clients.iter().any(|client| client.pid == member.pid);
+        let answers =
+            join_all(members.iter().map(|member| self.introduce(member, on_display(member), &roll_call))).await;
 
         let mut names: BTreeMap<u32, Vec<String>> = BTreeMap::new();
         for (member, answer) in members.iter().zip(answers) {
-            let on_display = scene.clients.iter().any(|client| client.pid == member.pid);
             // Under Wayland only the app can say whether it has a window, so a silent one is kept.
-            if on_display || answer.as_ref().map_or(self.wayland, |(_, windows)| *windows > 0) {
+            if on_display(member) || answer.as_ref().map_or(self.wayland, |(_, has_windows)| *has_windows) {
                 names.entry(member.pid).or_default().extend(answer.map(|(name, _)| name));
             }
         }
@@ -38,15 +39,22 @@ impl Linux {
         Ok(names.into_iter().map(|(pid, names)| named(pid, names, entries)).collect())
     }
 
-    /// What an app calls itself, and how many windows it has.
-    async fn introduce(&self, member: &Member, deadline: &Deadline) -> Option<(String, i32)> {
+    /// What an app calls itself, and whether it has windows. One on the display is asked once, so a busy one delays no call.
+    async fn introduce(&self, member: &Member, on_display: bool, deadline: &Deadline) -> Option<(String, bool)> {
+        if let Some(name) = member.name.get().filter(|_| on_display) {
+            return Some((name.clone(), true));
+        }
         if process::is_stopped(member.pid) {
             return None;
         }
         let root = Remote::new(&self.bus.connection, &member.owner, ROOT);
         let asked = async { tokio::join!(root.property(ACCESSIBLE, "Name"), root.property(ACCESSIBLE, "ChildCount")) };
-        let (name, windows) = deadline.wait("an app's name", asked).await.ok()?;
-        name.zip(windows)
+        let (name, windows): (Option<String>, Option<i32>) = deadline.wait("an app's name", asked).await.ok()?;
+        let (name, windows) = name.zip(windows)?;
+        if on_display && !name.is_empty() {
+            member.name.get_or_init(|| name.clone());
+        }
+        Some((name, windows > 0))
     }
 }
 

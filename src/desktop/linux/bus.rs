@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use futures_util::future::join_all;
 use tokio::sync::OnceCell;
@@ -137,6 +137,8 @@ pub async fn dial(address: &str) -> Option<Connection> {
 pub struct Member {
     pub owner: String,
     pub pid: u32,
+    /// What it called itself once it had a window.
+    pub name: OnceLock<String>,
     peer: OnceCell<Arc<Peer>>,
 }
 
@@ -172,7 +174,7 @@ impl Bus {
             return Some(known.clone());
         }
         let pid = Remote::daemon(&self.connection).call(DAEMON, "GetConnectionUnixProcessID", &owner).await.ok()?;
-        Some(Arc::new(Member { owner, pid, peer: OnceCell::new() }))
+        Some(Arc::new(Member { owner, pid, name: OnceLock::new(), peer: OnceCell::new() }))
     }
 
     /// A process is on the bus once for each toolkit that it has loaded. This waits for it to answer.

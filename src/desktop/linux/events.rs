@@ -35,7 +35,9 @@ impl Linux {
         let cue = Cue::default();
         // Dropping the set ends its tasks, and with them the match rules.
         let mut tasks = JoinSet::new();
-        let streams = answered(&app.name, deadline, self.bus.events_of(app.pid)).await??;
+        let watcher = async { self.display.as_ref()?.watcher(deadline).await.ok() };
+        let (streams, watcher) = tokio::join!(answered(&app.name, deadline, self.bus.events_of(app.pid)), watcher);
+        let streams = streams??;
         let to_give = cue.clone();
         tasks.spawn(async move {
             let silent = streams.is_empty();
@@ -49,9 +51,7 @@ impl Linux {
                 }
             }
         });
-        if let Some(display) = &self.display
-            && let Ok(watcher) = display.watcher(deadline).await
-        {
+        if let Some(watcher) = watcher {
             tasks.spawn(watcher.run(cue.clone()));
         }
         Ok(cue.listen(tasks))

@@ -27,6 +27,7 @@ use self::entries::Entries;
 pub(super) use self::entries::in_category;
 use self::lock::Locks;
 pub use self::sandbox::Sandbox;
+use self::windows::View;
 use self::x11::{Display, Scene};
 use super::{
     Changes, Delivery, Desktop, Detail, Error, Front, Launch, Operation, Picture, Platform, Reach, Result, Session,
@@ -153,11 +154,15 @@ impl Desktop for Linux {
     }
 
     async fn windows(&self, app: &App, deadline: &Deadline) -> Result<Vec<Window>> {
-        Ok(self.views(app.pid, &app.name, deadline).await?.into_iter().map(|view| view.window).collect())
+        Ok(self.views(app.pid, &app.name, deadline).await?.into_iter().map(View::into_listed).collect())
     }
 
     async fn read(&self, window: &Window, detail: Detail, deadline: &Deadline) -> Result<Tree> {
-        tree::read(&self.view(window, deadline).await?, detail, deadline).await
+        let view = match View::just_listed(window) {
+            Some(view) => view,
+            None => self.view(window, deadline).await?,
+        };
+        tree::read(&view, detail, deadline).await
     }
 
     async fn perform(

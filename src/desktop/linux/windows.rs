@@ -1,7 +1,8 @@
 //! An app's windows: what accessibility says of each, joined with what the window manager knows.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use atspi::{Role as Native, State, StateSet};
 use futures_util::future::join_all;
@@ -13,6 +14,9 @@ use super::{Linux, PATIENCE, process};
 use crate::deadline::{Deadline, Expired};
 use crate::desktop::{Error, Result};
 use crate::screen::{Handle, Point, Rect, Window};
+
+/// No longer than passes between two calls of one read.
+const JUST_NOW: Duration = Duration::from_millis(5);
 
 /// Turns a toolkit's units into the screen's pixels.
 #[derive(Debug, Clone, Copy)]
@@ -62,6 +66,22 @@ pub struct View {
     /// Menus and lists that are top-level windows of their own, and open over this one.
     pub popups: Vec<Element>,
     pub overlays: Vec<Rect>,
+}
+
+/// What a listed window's handle holds, for the read that directly follows the listing.
+struct Listed(Mutex<Option<(Instant, View)>>);
+
+impl View {
+    pub fn into_listed(self) -> Window {
+        let window = self.window.clone();
+        Window { handle: Handle::new(Listed(Mutex::new(Some((Instant::now(), self))))), ..window }
+    }
+
+    /// It serves once, so a second read of the same window asks again.
+    pub fn just_listed(window: &Window) -> Option<Self> {
+        let (when, view) = lock(&window.handle.get::<Listed>()?.0).take()?;
+        (when.elapsed() < JUST_NOW).then_some(view)
+    }
 }
 
 /// A child of an app's accessible root.
@@ -114,10 +134,16 @@ impl Linux {
     /// Topmost first.
     pub(super) async fn views(&self, pid: u32, name: &str, deadline: &Deadline) -> Result<Vec<View>> {
         // The display comes first: a window that it shows is by then in the tree, if it ever will be.
-        let scene = self.scene(Some(pid), deadline).await?;
+        let (scene, peers) =
+            tokio::try_join!(self.scene(Some(pid), deadline), answered(name, deadline, self.bus.peers(pid)))?;
         let tops = async {
             let mut tops = Vec::new();
-            for peer in self.bus.peers(pid).await? {
+            let mut peers = peers?;
+            // It may have joined the bus while the display was asked.
+            if peers.is_empty() {
+                peers = self.bus.peers(pid).await?;
+            }
+            for peer in peers {
                 let children = Element::root(&peer).children().await;
                 tops.extend(join_all(children.into_iter().map(Top::read)).await.into_iter().flatten());
                 if !scene.overlays.is_empty() {

@@ -10,7 +10,7 @@ use super::visit::Context;
 use crate::desktop::Detail;
 use crate::desktop::linux::bus::Toolkit;
 use crate::desktop::linux::element::{Element, MAX_LISTED, Seat, TABLE};
-use crate::screen::{Node, Point, Rect, Role, States};
+use crate::screen::{Point, Rect, Role, States};
 
 /// Above this many children, those in view are searched for.
 const WIDE: i32 = 120;
@@ -39,13 +39,14 @@ impl Reader<'_> {
     pub(super) async fn children(
         &self,
         element: &Element,
-        node: &Node,
+        role: Role,
+        named: bool,
         states: StateSet,
         context: &Context,
     ) -> Children {
         let managed = states.contains(State::ManagesDescendants);
         if managed
-            && matches!(node.role, Role::Table | Role::List)
+            && matches!(role, Role::Table | Role::List)
             && let Some(cells) = self.cells(element, context).await
         {
             return cells;
@@ -55,8 +56,7 @@ impl Reader<'_> {
             _ => element.child_count().await,
         };
         // A named GTK 4 button holds only its label, unless a popover is open beside it.
-        let only_label =
-            element.toolkit() == Toolkit::Gtk4 && node.role == Role::Button && count == 1 && !node.name.is_empty();
+        let only_label = element.toolkit() == Toolkit::Gtk4 && role == Role::Button && count == 1 && named;
         if count <= 0 || only_label {
             return Children::default();
         }

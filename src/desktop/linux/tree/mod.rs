@@ -120,7 +120,8 @@ async fn read_once(top: &Element, view: &View, detail: Detail, deadline: &Deadli
         Err(expired) => return Err(expired.into()),
     }
     if bulk && detail == Detail::Showing {
-        peer.cache_pays.store(reader.cache.len() <= walk.found.len() * CACHE_ITEMS_PER_NODE, Ordering::Relaxed);
+        let served = walk.found.iter().filter(|found| reader.cache.item(&found.target.element).is_some()).count();
+        peer.cache_pays.store(reader.cache.len() <= served * CACHE_ITEMS_PER_NODE, Ordering::Relaxed);
     }
     let root = shape::assemble(walk.found).ok_or(Error::WindowGone)?;
     Ok(Tree { root, truncated: walk.truncated })

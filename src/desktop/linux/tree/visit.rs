@@ -3,6 +3,7 @@
 use atspi::{Role as Native, State, StateSet};
 
 use super::children::Children;
+use super::describe::Described;
 use super::{Reader, translate};
 use crate::desktop::Detail;
 use crate::desktop::linux::bus::Toolkit;
@@ -98,16 +99,21 @@ impl Reader<'_> {
             }
         }
 
-        let (native, name) = match cached {
-            Some(item) => (Some(item.role), item.name.clone()),
-            None => tokio::join!(element.role(), element.name()),
+        let identity = async {
+            match cached {
+                Some(item) => (Some(item.role), item.name.clone()),
+                None => tokio::join!(element.role(), element.name()),
+            }
         };
+        let folded = inherited.contains(States::FOLDED);
+        let place = async |wanted: bool| if wanted && !folded { element.extents().await } else { None };
+        let always_placed = context.viewport.is_some() || toolkit == Toolkit::Gtk4;
+        let ((native, name), extents) = tokio::join!(identity, place(always_placed));
         let Some(native) = native else { return Outcome::Hidden };
         let Some(role) = translate::role(native, states, &name, toolkit) else { return Outcome::Hidden };
         let scrolls = matches!(role, Role::ScrollArea | Role::Document) || states.contains(State::ManagesDescendants);
         // A plain group takes its bounds from its children, which saves a call.
-        let placed = role != Role::Group || scrolls || context.viewport.is_some() || toolkit == Toolkit::Gtk4;
-        let extents = if placed && !inherited.contains(States::FOLDED) { element.extents().await } else { None };
+        let extents = if always_placed { extents } else { place(role != Role::Group || scrolls).await };
 
         let away = inherited.intersects(States::FOLDED | States::OFFSCREEN);
         let floats = matches!(role, Role::Menu | Role::Popover);
@@ -137,7 +143,10 @@ impl Reader<'_> {
         let drift = self.drift(element, native, role, extents, context.drift).await;
         node.bounds = extents.map(|rect| self.space.to_screen(rect, drift));
         node.key = element.key();
-        let described = self.describe(&mut node, element, native, context).await;
+        // Only prose has a say in what lies below it. Anything else is described while its children are listed.
+        let prose = translate::holds_prose(native);
+        let described =
+            if prose { self.describe(&mut node, element, native, context).await } else { Described::default() };
 
         let scrolls = scrolls || described.scrolls;
         let mut below = Context { inherited, parent_role: node.role, drift, ..context };
@@ -154,11 +163,17 @@ impl Reader<'_> {
         if floats || scrolls {
             below.viewport = extents.filter(|_| scrolls);
         }
-        let children = if described.is_leaf || self.is_leaf(&node, states, toolkit, context) {
-            Children::default()
-        } else {
-            self.children(element, &node, states, &below).await
+        let is_leaf = described.is_leaf || self.is_leaf(&node, states, toolkit, context);
+        let named = !node.name.is_empty();
+        let children = async {
+            if is_leaf { Children::default() } else { self.children(element, role, named, states, &below).await }
         };
+        let description = async {
+            if !prose {
+                self.describe(&mut node, element, native, context).await;
+            }
+        };
+        let (children, ()) = tokio::join!(children, description);
         // Qt's menus are items until one looks inside them.
         if toolkit == Toolkit::Qt && role == Role::MenuItem && !children.list.is_empty() {
             (node.role, node.shortcut) = (Role::Menu, None);
