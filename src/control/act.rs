@@ -14,7 +14,7 @@ use crate::desktop::{AppOperation, Delivery, Operation, Platform, Reach, Refusal
 use crate::screen::words::quoted;
 use crate::screen::{Chord, Element, Key, Role, Snapshot, States};
 
-/// A snapshot this young, with no event since, is as good as a new one.
+/// A snapshot that was finished this recently, with no event since it was begun, is as good as a new one.
 const STILL_FRESH: Duration = Duration::from_millis(50);
 
 pub(super) const EXACT: Proof = Proof { exact: true, contained: true };

@@ -67,7 +67,7 @@ pub struct Target {
     trail: Vec<Window>,
     known: HashSet<u64>,
     changes: Option<Changes>,
-    /// The latest snapshot, and when its read began.
+    /// The latest snapshot, and when its read ended.
     pub(super) latest: Option<(Instant, Arc<Snapshot>)>,
     /// The window list that it was chosen from, which saves the first look from asking again.
     listed: Option<(Instant, Vec<Window>)>,
@@ -268,14 +268,14 @@ impl Control {
     pub async fn watch(&self, target: &mut Target, deadline: &Deadline) -> Result<()> {
         if target.changes.is_none() {
             target.changes = Some(self.desktop.watch(&target.app, deadline).await?);
-            target.latest = None;
+            // What was read before listening began may have changed unheard.
+            (target.latest, target.listed) = (None, None);
         }
         Ok(())
     }
 
     /// What the target shows now. If its window has closed, the snapshot says so.
     pub async fn look(&self, target: &mut Target, deadline: &Deadline) -> Result<Arc<Snapshot>> {
-        let began = Instant::now();
         target.changes.as_mut().map(Changes::take);
         let mut listed =
             target.listed.take().filter(|(when, _)| when.elapsed() < LOOK_ANYWAY).map(|(_, windows)| windows);
@@ -307,7 +307,7 @@ impl Control {
         let snapshot = Arc::new(snapshot);
         self.ambient().looked(&snapshot);
         target.looks = target.looks.saturating_add(1);
-        target.latest = Some((began, snapshot.clone()));
+        target.latest = Some((Instant::now(), snapshot.clone()));
         Ok(snapshot)
     }
 

@@ -25,12 +25,11 @@ impl App {
 
 /// Whether two app names differ only in case, spacing and punctuation.
 pub fn same_app_name(a: &str, b: &str) -> bool {
-    let letters = |name: &str| -> String {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
         let name = name.strip_suffix(".app").unwrap_or(name);
-        name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-    };
-    let a = letters(a);
-    !a.is_empty() && a == letters(b)
+        name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+    }
+    letters(a).eq(letters(b)) && letters(a).next().is_some()
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]

@@ -95,7 +95,10 @@ pub fn one_line(text: &str) -> String {
 /// Whether two labels read the same.
 pub fn same_label(a: &str, b: &str) -> bool {
     let plain = |label: &str| tidy(label).nfc().flat_map(char::to_lowercase).collect::<String>().replace('’', "'");
-    !a.trim().is_empty() && plain(a) == plain(b)
+    // One label is held against every other in a window, and nearly all differ in their first letter.
+    let first = |label: &str| label.trim_start().chars().next().filter(char::is_ascii);
+    let plainly_differ = first(a).zip(first(b)).is_some_and(|(a, b)| !a.eq_ignore_ascii_case(&b));
+    !plainly_differ && !a.trim().is_empty() && plain(a) == plain(b)
 }
 
 /// Whether `phrase`, given as lower-case words with single spaces, occurs in `words`.

@@ -134,7 +134,9 @@ impl Job<'_> {
         }
         let mut last = reports().next_back().map(|report| report.after.clone());
         if last.is_none() || !outcome.candidates.is_empty() {
-            last = self.view_of(&selector, Detail::Reachable).await.ok().map(|view| view.snapshot).or(last);
+            // A plan only names its window, whereas candidates may lie in closed menus.
+            let detail = if outcome.status == Status::Planned { Detail::Showing } else { Detail::Reachable };
+            last = self.view_of(&selector, detail).await.ok().map(|view| view.snapshot).or(last);
         }
         Ok(Reply { jev: spending.so_far(), ..conclude(&follower, outcome, &instructions, last) })
     }
