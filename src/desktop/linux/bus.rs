@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use futures_util::future::join_all;
+use futures_util::future::{join_all, select_ok};
 use tokio::sync::OnceCell;
 use tokio::time::Instant;
 use zbus::Connection;
@@ -19,6 +19,7 @@ pub const DAEMON: &str = "org.freedesktop.DBus";
 pub const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
 pub const ACCESSIBLE: &str = "org.a11y.atspi.Accessible";
 const APPLICATION: &str = "org.a11y.atspi.Application";
+const OVERTAKES: usize = 4;
 
 /// How AT-SPI refers to an object: its owner on the bus, and its path.
 pub type Reference = (String, OwnedObjectPath);
@@ -83,6 +84,8 @@ pub struct Peer {
     pub bus: Connection,
     /// The app's own socket, if it has one, and our connection to it for reading. It halves each round trip.
     pub direct: Option<(String, Connection)>,
+    /// Our connections to that socket for acting: one, and another for each dialog that has blocked one.
+    lanes: Mutex<Vec<Connection>>,
     /// Whether enough of the app is showing for its bulk cache to beat a walk.
     pub cache_pays: AtomicBool,
     /// Whether Chromium has been asked to build its tree.
@@ -118,6 +121,7 @@ impl Peer {
             toolkit,
             bus: bus.clone(),
             direct,
+            lanes: Mutex::default(),
             cache_pays: AtomicBool::new(true),
             woken: AtomicBool::new(false),
             matched: Mutex::default(),
@@ -125,10 +129,38 @@ impl Peer {
             deaf_until: Mutex::default(),
         }))
     }
+
+    /// A connection to the app's own socket that an action may block.
+    ///
+    /// One whose call opened a GTK 3 modal is deaf until the dialog closes, so each must answer before it is used.
+    /// They are kept because the ATK bridge never lets go of a connection, and every one slows the app for good.
+    pub async fn lane(&self) -> Option<Connection> {
+        async fn probe(connection: &Connection) -> zbus::Result<&Connection> {
+            Remote { connection, owner: None, path: ROOT }.send(ACCESSIBLE, "GetRole", &()).await.map(|_| connection)
+        }
+        let (address, reading) = self.direct.as_ref()?;
+        let lanes = lock(&self.lanes).clone();
+        if !lanes.is_empty() {
+            // The app serves its connections in turn, so a lane that stays silent through these is blocked.
+            let overtaken = async {
+                for _ in 0..OVERTAKES {
+                    _ = probe(reading).await;
+                }
+            };
+            tokio::select! {
+                biased;
+                Ok((free, _)) = select_ok(lanes.iter().map(|lane| Box::pin(probe(lane)))) => return Some(free.clone()),
+                () = overtaken => {}
+            }
+        }
+        let lane = dial(address).await?;
+        lock(&self.lanes).push(lane.clone());
+        Some(lane)
+    }
 }
 
 /// Connects to an app's own socket. The app chose the address, so any other transport is refused.
-pub async fn dial(address: &str) -> Option<Connection> {
+async fn dial(address: &str) -> Option<Connection> {
     address.starts_with("unix:").then_some(())?;
     Builder::address(address).ok()?.p2p().build().await.ok()
 }

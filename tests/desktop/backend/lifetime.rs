@@ -1,9 +1,10 @@
 //! Apps and desktops that start, hang and end.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use jev_pilot::deadline::Deadline;
-use jev_pilot::desktop::{Desktop, Detail, Document, Error, Launch, Operation, Reach};
+use jev_pilot::desktop::{Desktop, Detail, Document, Error, Launch, Operation, Place, Reach};
 use jev_pilot::screen::Role;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
@@ -67,4 +68,24 @@ fn closing_a_sandbox_ends_its_apps_and_later_calls_say_so() {
     assert!(!std::fs::exists(folder).unwrap());
     until("the app to end", || !std::fs::exists(format!("/proc/{}", driver.app.pid)).unwrap());
     assert!(matches!(block_on(driver.linux.apps(&deadline())), Err(Error::NoDesktop(_))));
+}
+
+#[test]
+fn actions_share_a_connection_because_each_one_slows_a_gtk_app_for_good() {
+    let desk = Desk::new();
+    let form = desk.form(Toolkit::Gtk3, &[]);
+    let driver = desk.drive(form.pid);
+    let field = driver.find(Role::TextField, "Name");
+    let sockets = || -> HashSet<_> {
+        let open = std::fs::read_dir(format!("/proc/{}/fd", form.pid)).unwrap();
+        let targets = open.filter_map(|entry| std::fs::read_link(entry.ok()?.path()).ok());
+        targets.filter(|target| target.to_string_lossy().starts_with("socket:")).collect()
+    };
+    let write = |text| driver.send(Operation::Write { field: &field, text, at: Place::Replace }, Reach::Background);
+    let before = sockets();
+    write("Ada");
+    let kept = sockets();
+    assert_eq!(kept.difference(&before).count(), 1);
+    ["Grace", "Edsger", "Barbara"].into_iter().for_each(write);
+    assert_eq!(sockets(), kept);
 }

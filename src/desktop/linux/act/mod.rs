@@ -11,7 +11,7 @@ use atspi::{Role as Native, StateSet};
 use tokio::time::Instant;
 use zbus::zvariant::{DynamicType, Value};
 
-use super::bus::{PROPERTIES, Remote, Toolkit, dial, lock};
+use super::bus::{PROPERTIES, Remote, Toolkit, lock};
 use super::element::{ACTION, Element, Target, VALUE, enabled};
 use super::windows::answered;
 use super::x11::Halt;
@@ -135,9 +135,8 @@ impl Act<'_> {
         B: serde::Serialize + DynamicType + Sync,
     {
         self.await_buttons(element, method == "DoAction").await?;
-        // If the call opens a GTK 3 modal, its connection is dead until the dialog closes. So each gets its own.
         let own = match element.peer.direct.as_ref().filter(|_| !element.is_guest()) {
-            Some((address, _)) => Some(self.ask(dial(address)).await?.ok_or(Refusal::Gone)?),
+            Some(_) => Some(self.ask(element.peer.lane()).await?.ok_or(Refusal::Gone)?),
             None => None,
         };
         let remote =
