@@ -58,6 +58,24 @@ def clicks(case, driver, judge, window):
     return sum(times) / len(times)
 
 
+def race(rounds, drivers, sample):
+    """Another driver that fails is left out of this race."""
+    failed = set()
+
+    def attempt(name):
+        try:
+            return 0.0 if name in failed else sample(drivers[name])
+        except (Failed, TimeoutError) as error:
+            if name == OURS:
+                raise
+            print(f"{name} failed: {error}", file=sys.stderr)
+            failed.add(name)
+            return 0.0
+
+    times = interleaved(rounds, {name: lambda name=name: attempt(name) for name in drivers})
+    return {name: time for name, time in times.items() if name not in failed}
+
+
 def measure(case, rounds, names):
     with opened(case.title, case.command()) as window, ExitStack() as stack:
         drivers = {name: stack.enter_context(DRIVERS[name](window)) for name in names if not (case.sheet and name == "xa11y")}
@@ -68,15 +86,14 @@ def measure(case, rounds, names):
                 rest(window.pid, span=0.03, seconds=0.1)
                 return timed(getattr(driver, method))
 
-            return interleaved(rounds, {name: lambda driver=driver: sample(driver) for name, driver in drivers.items()})
+            return race(rounds, drivers, sample)
 
         result = {"fresh": is_fresh(case, ours, judge), "missing": missing(ours.snapshot(), judge.ask(["showing"]))}
         result |= {"warm": each("snapshot"), "once": each("once")}
         clickers = {name: driver for name, driver in drivers.items() if name in (OURS, CUA) and case.clicks}
         if clickers:
             result["first click"] = clicks(case, ours, judge, window)
-            samplers = {name: lambda driver=driver: clicks(case, driver, judge, window) for name, driver in clickers.items()}
-            result["click"] = interleaved(min(rounds, 3), samplers)
+            result["click"] = race(min(rounds, 3), clickers, lambda driver: clicks(case, driver, judge, window))
         return result
 
 

@@ -30,9 +30,17 @@ def scale(options):
     verdict("at most 3x the time", worst <= 3, f"{worst:.1f}x at worst")
 
 
+def app_cpu(window, ours, calls=30):
+    """What one write costs the app, which must not grow however long it is driven."""
+    before = usage(window.pid)[0]
+    for call in range(calls):
+        ours.tool("input", command="fill", target="City", text=f"Town {call}")
+    return (usage(window.pid)[0] - before) / calls
+
+
 def server(_):
     with opened("Address book", form()) as window, JevPilot(window) as ours:
-        memory = {}
+        memory, burden = {}, {}
         for call in range(1, LATE + 1):
             if call % 10 == 0:
                 ours.tool("input", command="fill", target="Name", text=f"Ada {call}")
@@ -41,11 +49,11 @@ def server(_):
             else:
                 ours.tool("snapshot", diff=call % 2 == 0)
             if call in (EARLY, LATE):
-                memory[call] = usage(ours.process.pid)[1]
+                memory[call], burden[call] = usage(ours.process.pid)[1], app_cpu(window, ours)
         before = usage(ours.process.pid)[0]
         time.sleep(IDLE_SECONDS)
         idle = (usage(ours.process.pid)[0] - before) / IDLE_SECONDS
-    header = [f"MB after {EARLY} calls", f"MB after {LATE}", "Idle CPU, ms a second"]
-    table("MCP server", header, [[memory[EARLY], memory[LATE], idle]])
+    header = [f"MB after {EARLY} calls", f"MB after {LATE}", "Idle CPU, ms a second", "The app's CPU a write, early", "Late"]
+    table("MCP server", header, [[memory[EARLY], memory[LATE], idle, burden[EARLY], burden[LATE]]])
     growth = memory[LATE] / memory[EARLY] - 1
     verdict("memory within 10%, and idle CPU near zero", growth <= 0.1 and idle < 1, f"{growth:+.1%}, {idle:.2f} ms a second")
