@@ -46,7 +46,7 @@ async function measure(page, rows, readers) {
       const began = performance.now();
       const text = await read();
       if (round >= WARM_UP) times[at].push(performance.now() - began);
-      if (!text.includes(heading) || !text.includes(`"Order ${lastRow}"`)) throw new Error(`${name} is incomplete: ${text.slice(0, 300)}`);
+      if (!text.includes(heading) || !text.includes(`Pick order ${lastRow}`)) throw new Error(`${name} is incomplete: ${text.slice(0, 300)}`);
     }
   }
   readers.forEach(([name], at) => {
