@@ -31,9 +31,20 @@ function labelText(label) {
   return unseen(words(label));
 }
 
+/** `element.labels` searches the whole document for each control, so a read searches once for all. */
+function labelsOf(element) {
+  const root = Node.prototype.getRootNode.call(element);
+  if (!pass.labels.has(root)) {
+    const byControl = new Map();
+    for (const label of root.querySelectorAll('label')) byControl.set(label.control, [...(byControl.get(label.control) ?? []), label]);
+    pass.labels.set(root, byControl);
+  }
+  return pass.labels.get(root).get(element) ?? [];
+}
+
 function labelOf(element) {
   const declared = referenced(element, 'aria-labelledby');
-  const labels = declared.length ? declared : element.labels instanceof NodeList ? [...element.labels] : [];
+  const labels = declared.length ? declared : labelsOf(element);
   return tidy(labels.map(labelText).join(' '));
 }
 

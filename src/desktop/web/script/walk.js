@@ -146,7 +146,7 @@ function addElement(element, outer, out) {
   const subject = (tag === 'label' && present && hiddenToggleOf(element)) || element;
   const subjectTag = subject === element ? tag : 'input';
   const role = present || display === 'contents' || !LEAVES.has(tag) ? roleOf(subject, subjectTag, hasAttributes || subject !== element) : null;
-  if (role === null || (tag === 'input' && element.labels?.length && hiddenToggleOf(element.labels[0]))) return;
+  if (role === null || (tag === 'input' && labelsOf(element).some(hiddenToggleOf))) return;
   scope.disabled ||= (hasAttributes || isControl(role)) && isDisabled(subject);
   scope.inControl ||= PRESSABLE.has(role);
   const ownCursor = scope.cursor === outer.cursor ? '' : scope.cursor;
@@ -243,7 +243,7 @@ function read({ reachable, place, maxNodes, maxDepth }) {
   observe(document);
   floating ??= new Set([...document.querySelectorAll(FLOATS)].flatMap(element => [...lineage(element)]));
   pass = {
-    reachable, maxNodes, maxDepth, count: 0, truncated: false, frames: [], hosts: [], popUps: [],
+    reachable, maxNodes, maxDepth, count: 0, truncated: false, frames: [], hosts: [], popUps: [], labels: new Map(),
     place: place ?? { x: 0, y: 0, scale: 1 },
     top: { view, reach: viewport() },
     offscreenLeft: reachable ? OFFSCREEN_BUDGET : 0,
