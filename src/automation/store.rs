@@ -37,6 +37,16 @@ pub struct LastRun {
     pub result: Outcome,
 }
 
+/// Whose a store is, so that it can be found again after its file has moved.
+#[derive(Serialize, Deserialize)]
+struct Owner {
+    version: u32,
+    file: PathBuf,
+    content: String,
+}
+
+const OWNER: (&str, u32) = ("owner.json", 1);
+pub(super) const LEDGER: &str = "ledger.jsonl";
 const LAST_RUN: (&str, u32) = ("last.json", 1);
 
 impl Store {
@@ -88,6 +98,23 @@ impl Store {
             new.persist(&path).map(drop).map_err(|failure| failure.error)
         };
         write().map_err(cannot("write", &path))
+    }
+
+    /// Takes over the ledger of a file with the same content that is no longer where it was, so that
+    /// moving an automation does not enter its rows again. The caller holds the lock.
+    pub fn follow_move(&self) -> Result<()> {
+        let content = checksum(&std::fs::read(&self.file).map_err(cannot("read", &self.file))?);
+        let others = self.folder.parent().and_then(|all| all.read_dir().ok()).into_iter().flatten().flatten();
+        let moved = |other: &Self| {
+            let owner = other.read::<Owner>(OWNER).ok().flatten();
+            owner.is_some_and(|owner| owner.content == content && !owner.file.exists()) && other.path(LEDGER).exists()
+        };
+        let former = others.map(|entry| Self { folder: entry.path(), ..self.clone() }).find(moved);
+        if let Some(former) = former.filter(|_| !self.path(LEDGER).exists()) {
+            let path = self.prepare(LEDGER)?;
+            std::fs::rename(former.path(LEDGER), &path).map_err(cannot("write", &path))?;
+        }
+        self.write(OWNER.0, &Owner { version: OWNER.1, file: self.file.clone(), content }, &Redactor::default())
     }
 
     pub fn last_run(&self) -> Result<Option<LastRun>> {

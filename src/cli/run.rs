@@ -107,6 +107,9 @@ async fn carry_out(args: &RunArgs, store: &Store, console: &mut Console, json: b
     let outcome = match each {
         None => runner.run(&request, console).await,
         Some(path) => {
+            if !request.dry_run {
+                store.follow_move()?;
+            }
             let mut batch =
                 Batch::open(store, &request, path, args.encoding.as_deref().or(automation.encoding.as_deref()))?;
             if let Some(encoding) = batch.table.guessed {

@@ -9,6 +9,8 @@ const LONGEST_LABEL: usize = 200;
 /// How far a label may stand from its control, in points: along its line, and above it.
 const REACH_ACROSS: i32 = 400;
 const REACH_UP: i32 = 40;
+/// How far below the top of a tall control a label beside it may be.
+const REACH_DOWN: i32 = 100;
 
 pub(super) fn assign(snapshot: &mut Snapshot) {
     let texts: Vec<Element> = snapshot.all().filter(|text| is_free_text(*text)).collect();
@@ -127,7 +129,8 @@ fn neighbour<'a>(control: Element<'a>, texts: &[Element<'a>], controls: &[Elemen
 fn distance(text: Rect, control: Rect, toggle: bool) -> Option<((u8, i32), Rect)> {
     const SLACK: i32 = 4;
     let middle = text.centre().y;
-    let same_line = (control.y..control.bottom()).contains(&middle);
+    // What stands halfway down beside a whole editor belongs to another pane.
+    let same_line = (control.y..control.bottom().min(control.y.saturating_add(REACH_DOWN))).contains(&middle);
     let across = |from: i32, to: i32| Rect::new(from, middle, to.saturating_sub(from), 1);
     let (side, gap, limit) = if same_line && text.right() <= control.x.saturating_add(SLACK) {
         (1, across(text.right(), control.x), REACH_ACROSS)

@@ -8,12 +8,20 @@ const SYMBOLS: [&[&str]; 24] = [
     &["minus", "-", "−", "–", "subtract"],
     &["multiply", "*", "×", "times", "multiplication"],
     &["divide", "/", "÷", "division"],
-    &["equals", "=", "equal"],
+    &["equals", "=", "equal", "result"],
     &["percent", "%", "percentage"],
-    &["point", ".", ",", "decimal", "decimal point", "dot"],
+    &["point", ".", ",", "decimal", "decimal point", "numeric point", "dot"],
     &["negate", "+/-", "±", "⁺∕−", "+/−", "change sign", "plus minus", "sign"],
-    &["open parenthesis", "(", "left parenthesis", "open bracket", "openparenthesis", "leftparenthesis"],
-    &["close parenthesis", ")", "right parenthesis", "close bracket", "closeparenthesis", "rightparenthesis"],
+    &["open parenthesis", "(", "left parenthesis", "open bracket", "start group", "openparenthesis", "leftparenthesis"],
+    &[
+        "close parenthesis",
+        ")",
+        "right parenthesis",
+        "close bracket",
+        "end group",
+        "closeparenthesis",
+        "rightparenthesis",
+    ],
     &["square root", "√", "sqrt"],
     &["power", "^", "x^y", "xy", "xʸ"],
     &["pi", "π"],
@@ -32,7 +40,7 @@ const SYMBOLS: [&[&str]; 24] = [
 
 /// The one name for a symbol, given the symbol or any of its names.
 pub fn symbol(text: &str) -> Option<&'static str> {
-    let text = text.trim().to_lowercase();
+    let text = text.trim().to_lowercase().replace('_', " ");
     SYMBOLS.iter().find(|names| names.contains(&text.as_str())).map(|names| names[0])
 }
 

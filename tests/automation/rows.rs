@@ -51,3 +51,19 @@ fn a_file_that_could_be_misread_is_refused_with_the_cause() {
     home.run(&["run", "a.toml"]).refuses(2, "no column for {code}, but one called \"post code\"");
     read("a\n1\n", "click Save").refuses(2, "every row would do the same");
 }
+
+#[test]
+fn a_moved_automation_keeps_its_ledger_and_a_copy_does_not() {
+    let home = Home::new();
+    let store = |name: &str| {
+        let store =
+            jev_pilot::automation::Store::within(&home.state(), &home.file(name, "goal = 'set Name to {name}'"));
+        store.follow_move().unwrap();
+        store
+    };
+    let first = store("a.toml");
+    std::fs::write(first.path("ledger.jsonl"), "entered").unwrap();
+    assert!(!store("copy.toml").path("ledger.jsonl").exists());
+    std::fs::remove_file(&first.file).unwrap();
+    assert_eq!(std::fs::read_to_string(store("moved.toml").path("ledger.jsonl")).unwrap(), "entered");
+}

@@ -88,6 +88,19 @@ async fn a_button_that_greys_out_is_not_yet_a_result() {
 }
 
 #[tokio::test]
+async fn a_sum_is_done_only_when_its_result_can_be_read() {
+    let compute = async |result: Option<&'static str>| {
+        let keys = "0 1 2 3 4 5 6 7 8 9 add multiply result".split(' ').map(button);
+        let scene = Scene::new([field("", ""), status("")].into_iter().chain(keys).collect(), move |world, what| {
+            result.into_iter().filter(|_| what == "press result").for_each(|result| world.say(result));
+        });
+        scene.literally(&request("compute 6 * 7")).await.reason
+    };
+    let verdicts = tokio::join!(compute(Some("42")), compute(Some("41")), compute(None));
+    assert_eq!(verdicts, (None, Some(Reason::Mismatch), Some(Reason::Unverified)));
+}
+
+#[tokio::test]
 async fn a_prompt_is_no_complaint() {
     assert_eq!(
         save(on_save(|world| world.root.children.extend([text("Please enter your code"), field("Code", "")]))).await,

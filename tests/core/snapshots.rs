@@ -25,6 +25,12 @@ fn a_field_without_a_name_takes_the_text_beside_or_above_it() {
 }
 
 #[test]
+fn another_panes_text_is_no_label_for_an_editor() {
+    let editor = Node { bounds: Some(Rect::new(100, 0, 600, 500)), ..area("", "") };
+    assert_eq!(snapshot(vec![at(0, 240, text("No symbols found")), editor]).all().last().unwrap().label(), "");
+}
+
+#[test]
 fn an_id_survives_edits_and_reordering_but_not_other_data_in_its_row() {
     let table = |names: &[&str], value: &str| {
         let rows = names.iter().map(|name| row(name, vec![button("Edit")])).collect();

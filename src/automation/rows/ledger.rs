@@ -11,12 +11,11 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
 use super::table::{Row, Table, column_key};
-use crate::automation::store::{Store, checksum};
+use crate::automation::store::{LEDGER, Store, checksum};
 use crate::control::{Redactor, Result, Stop};
 use crate::pilot::files::{cannot, json_line, parse_versioned};
 use crate::screen::words::quoted;
 
-const FILE: &str = "ledger.jsonl";
 const VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,7 +63,7 @@ pub struct Ledger {
 impl Ledger {
     /// Whoever writes to it must hold the store's lock.
     pub fn open(store: &Store, table: &Table) -> Result<Self> {
-        let path = store.path(FILE);
+        let path = store.path(LEDGER);
         let text = match std::fs::read_to_string(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             text => text.map_err(cannot("read", &path))?,

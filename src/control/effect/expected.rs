@@ -53,7 +53,7 @@ impl Expected {
         let holds_if = |holds: bool| if holds { Finding::Holds } else { Finding::Unchanged };
         match self {
             Self::Change => return Finding::Unreadable,
-            Self::Result(expression) => return result(expression, after),
+            Self::Result(expression) => return result(expression, before, after),
             Self::Moved => return holds_if(has_moved(before, after)),
             Self::Window(operation) => return holds_if(window_holds(*operation, before, after)),
             Self::App(AppOperation::Activate) => return holds_if(after.window.active),
@@ -162,16 +162,20 @@ fn chosen(label: &str, item: Element<'_>, after: &Snapshot) -> Finding {
     }
 }
 
-fn result(expression: &Expression, after: &Snapshot) -> Finding {
-    let lines = keypad::lines(after);
+fn result(expression: &Expression, before: &Snapshot, after: &Snapshot) -> Finding {
+    let (earlier, lines) = (keypad::lines(before), keypad::lines(after));
     let entry = keypad::displays(after).rfind(|display| display.is_editable());
-    let shown = match entry {
-        Some(entry) => expression.is_shown_by(entry.text()),
-        None => lines.iter().any(|line| expression.is_shown_by(line)),
+    // Beside an entry, another line counts only if it is new: it may be the last sum's result.
+    let shows = |line: &String| expression.is_shown_by(line) && (entry.is_none() || !earlier.contains(line));
+    let is_number = |line: &&String| {
+        line.contains(char::is_numeric) && !line.chars().skip(1).any(|c| c.is_alphabetic() || "+-−*×/÷^%()".contains(c))
     };
-    match lines.iter().rfind(|line| line.contains(char::is_numeric)) {
-        _ if shown => Finding::Holds,
+    match lines.iter().rfind(is_number) {
+        _ if entry.is_some_and(|entry| expression.is_shown_by(entry.text())) || lines.iter().any(shows) => {
+            Finding::Holds
+        }
         Some(line) => Finding::Wrong(format!("The display reads {} instead of {}", quoted(line), expression.value)),
+        // Some calculators draw their result without exposing it.
         None => Finding::Unreadable,
     }
 }

@@ -202,6 +202,9 @@ impl Name {
     /// How alike it and a label look, for listing near misses. Always too low to act on.
     pub fn likeness(&self, label: &str) -> f64 {
         let said: Vec<&str> = self.words.iter().map(String::as_str).filter(|word| !among(word, FILLER)).collect();
+        if said.is_empty() {
+            return 0.0;
+        }
         (0.3 * strsim::sorensen_dice(&said.join(" "), &words(label).join(" ")) * 100.0).round() / 100.0
     }
 }
