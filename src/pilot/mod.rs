@@ -1,10 +1,12 @@
 //! A run: from a goal to a verified result.
 
+mod asking;
 mod dry_run;
 mod events;
 pub mod files;
 pub mod journal;
 mod llm;
+mod looking;
 mod naming;
 mod outcome;
 mod plan;
@@ -20,7 +22,7 @@ mod step;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use tokio_util::sync::CancellationToken;
 
@@ -33,16 +35,11 @@ pub use secrets::{find_secret, find_stored_secret, secrets_file};
 pub use sitting::{Sitting, run_on};
 
 use self::stage::Stage;
-use crate::control::{Control, PATIENCE, Permit, Reason, Result, Stop, complaint, readout};
+use crate::control::{Control, PATIENCE, Permit, Result, Stop, readout};
 use crate::deadline::Deadline;
-use crate::decide::{Answers, Decider, DeciderKind, Deed, Gate, Instruction, Judgement, Recall, Sighting, Situation};
+use crate::decide::{Decider, DeciderKind, Deed, Gate, Instruction, Judgement, Recall, Sighting};
 use crate::screen::Snapshot;
 use crate::screen::words::quoted;
-
-/// After a click, an app has finished reacting once it has raised no event for this long, and at the latest after the limit.
-const QUIET: Duration = Duration::from_millis(40);
-const QUIET_LIMIT: Duration = Duration::from_millis(500);
-const MOST_AHEAD: usize = 16;
 
 /// Runs a request from start to end, with a journal: opens its desktop, holds it for writing, pursues the goal, and closes it.
 pub async fn run(request: &Request, host: &mut dyn Host, cancel: CancellationToken) -> Outcome {
@@ -196,15 +193,12 @@ impl<'a> Pilot<'a> {
         self.stage.iter().try_for_each(|stage| self.control.verify_entries(&stage.target, &last))?;
         let outputs = conclude(&last)?;
         let message = match self.actions {
+            0 if self.history.is_empty() => "Done: there was nothing to send.".to_owned(),
             0 => "Done: it held already, so nothing was sent.".to_owned(),
             1 => "Done: one action, with its effect confirmed.".to_owned(),
             sent => format!("Done: {sent} actions, each with its effect confirmed."),
         };
-        let message = if self.actions == 0 && self.history.is_empty() {
-            "Done: there was nothing to send.".to_owned()
-        } else {
-            message
-        };
+
         Ok(Outcome { status: Status::Done, message, outputs, ..Outcome::default() })
     }
 
@@ -229,126 +223,6 @@ impl<'a> Pilot<'a> {
         self.permit
             .begin(&self.plan.current().map(|current| current.naming_words(&self.request.values)).unwrap_or_default());
         Ok(has_work)
-    }
-
-    /// Asks the decider about the current instruction, which may first have to be split or have its text written.
-    async fn ask(&mut self) -> Result<Answers> {
-        loop {
-            let answers = self.ask_once().await?;
-            let Some(instruction) = self.plan.current().cloned() else { return Ok(answers) };
-            let alone = self.plan.instructions.len() == 1;
-            let compound = alone && answers.current.compound.is_some_and(|p| self.gate.is_yes(p));
-            let unwritten = instruction.asks_for_writing() && !self.gate.is_no(answers.current.needs_text);
-            let wanted = (compound || unwritten) && self.deeds().next().is_none();
-            let Some(splitter) = self.splitter.take_if(|_| wanted) else {
-                self.announce().await?;
-                return Ok(answers);
-            };
-            self.llm_calls += 1;
-            match splitter.split(&instruction, &self.request.values, self.deadline).await? {
-                Ok(parts) if parts != [instruction] => {
-                    let at = self.plan.position;
-                    self.announced.instructions.splice(at..=at, parts.iter().map(|part| part.text.clone()));
-                    self.plan.refine(parts);
-                    self.one_action.clear();
-                    (self.told, self.asked) = (false, false);
-                    while !self.begin().await? && !self.plan.later().is_empty() {
-                        self.plan.position += 1;
-                    }
-                }
-                unsplit => {
-                    self.announce().await?;
-                    if let Err(why) = unsplit {
-                        let note = format!("The LLM's split is not used, since {why}. The goal is pursued whole.");
-                        let note = self.control.rules().redactor.redact_prose(&note);
-                        self.emit(Event::Note(&note)).await?;
-                    }
-                    return Ok(answers);
-                }
-            }
-        }
-    }
-
-    async fn ask_once(&mut self) -> Result<Answers> {
-        let snapshot = self.snapshot().await?;
-        if self.spoken_apps.is_none() && self.decider.kind() == DeciderKind::Jev {
-            self.spoken_apps = Some(self.apps_on_offer(true).await?);
-        }
-        let apps: Vec<String> =
-            self.spoken_apps.iter().flatten().filter(|name| !snapshot.app.answers_to(name)).cloned().collect();
-        let Some(instruction) = self.plan.current() else { return Ok(Answers::default()) };
-        let stays_here = |later: &&Instruction| {
-            let elsewhere = |mention: &naming::Mention| {
-                mention.leading
-                    || mention.rest.is_none()
-                    || apps.iter().any(|app| crate::screen::same_app_name(app, &mention.name))
-            };
-            naming::mentions(later).iter().all(|mention| snapshot.app.answers_to(&mention.name) || !elsewhere(mention))
-        };
-        let later = self.plan.later();
-        let situation = Situation {
-            goal: &self.plan.goal,
-            remarks: &self.plan.remarks,
-            snapshot: &snapshot,
-            instruction,
-            position: self.plan.position,
-            ahead: &later[..later.iter().take(MOST_AHEAD).take_while(stays_here).count()],
-            unconfirmed: &self.unconfirmed,
-            history: &self.history,
-            values: &self.request.values,
-            remembered: &self.remembered,
-            apps: &apps,
-            permit: &self.permit,
-            first: !self.asked,
-        };
-        let answers = self.decider.judge(&situation, self.deadline).await?;
-        let judged = std::iter::once(&answers.current).chain(&answers.ahead);
-        self.one_action.extend(
-            (self.plan.position..)
-                .zip(judged)
-                .filter_map(|(position, judgement)| Some((position, judgement.compound?))),
-        );
-        if let Some(note) = answers.left_out.as_ref().filter(|_| !self.asked) {
-            self.host.event(Event::Note(note)).await?;
-        }
-        self.asked = true;
-        Ok(answers)
-    }
-
-    /// The latest snapshot, or a first one.
-    async fn snapshot(&mut self) -> Result<Arc<Snapshot>> {
-        match &self.seen {
-            Some(seen) => Ok(seen.clone()),
-            None => Ok(self.wait_for(Duration::ZERO, |_| true).await?.0),
-        }
-    }
-
-    /// Looks until `test` holds or `limit` has passed. An error that the app raises late still fails the run.
-    async fn wait_for(
-        &mut self,
-        limit: Duration,
-        mut test: impl FnMut(&Snapshot) -> bool,
-    ) -> Result<(Arc<Snapshot>, bool)> {
-        let stage = self.stage.as_mut().ok_or_else(|| Stop::new(Reason::NotFound, "No app has been chosen."))?;
-        let earlier = self.seen.clone().filter(|_| self.actions > 0);
-        let entered: Vec<&str> =
-            self.history.iter().filter_map(|deed| Some(deed.action.text.as_ref()?.shown())).collect();
-        let complains = |now: &Snapshot| {
-            earlier.as_ref().and_then(|earlier| complaint(earlier, now, &earlier.diff(now), &entered, None))
-        };
-        let ends = |now: &Snapshot| complains(now).map(Err).or_else(|| test(now).then_some(Ok(())));
-        let (now, found) = self.control.look_until(&mut stage.target, limit, self.deadline, ends).await?;
-        self.seen = Some(now.clone());
-        Ok((now, found.transpose().map_err(|said| Stop::new(Reason::Mismatch, said))?.is_some()))
-    }
-
-    /// Lets the app finish reacting, so that the next question is not about a half-drawn screen.
-    async fn settle(&mut self) -> Result<()> {
-        let Some(stage) = &mut self.stage else { return Ok(()) };
-        if stage.target.quieten(QUIET, QUIET_LIMIT, self.deadline).await? {
-            self.wait_for(Duration::ZERO, |_| true).await?;
-        }
-        Ok(())
     }
 
     fn deeds(&self) -> impl Iterator<Item = &Deed> {

@@ -1,20 +1,14 @@
 //! The goal loop.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
-use std::time::Duration;
 
 use super::Pilot;
-use crate::control::{Gesture, Reason, Report, Result, Source, Stop, is_working};
+use super::looking::GRACE_AFTER_ACTION;
+use crate::control::{Gesture, Reason, Report, Result, Source, Stop};
 use crate::decide::{Decision, Judgement, Verdict};
+use crate::screen::Snapshot;
 use crate::screen::words::quoted;
-use crate::screen::{Difference, Snapshot};
 
-/// Before giving up on a screen, how long it gets to change: if it says that it is loading, if it has just
-/// been acted on, and otherwise.
-const GRACE_WHEN_LOADING: Duration = Duration::from_secs(10);
-const GRACE_AFTER_ACTION: Duration = Duration::from_millis(1200);
-const GRACE: Duration = Duration::from_millis(300);
 /// How often one instruction may be decided again because the screen changed.
 const MOST_RETRIES: u32 = 3;
 
@@ -120,41 +114,5 @@ impl Pilot<'_> {
             || self.control.holds(snapshot, action).is_some()
             || self.plan.current()?.is_command();
         (own_text && safe && one_action && wanted && snapshot.get(action.target).is_some()).then_some(decision)
-    }
-
-    /// Looks once more before giving up. True if the screen has become one worth deciding on again.
-    async fn screen_changes(&mut self, stop: &Stop, decided_on: &Arc<Snapshot>) -> Result<bool> {
-        let grace = match stop.reason {
-            Reason::Stale => {
-                self.wait_for(Duration::ZERO, |_| true).await?;
-                return Ok(true);
-            }
-            Reason::NotFound
-            | Reason::Disabled
-            | Reason::Covered
-            | Reason::LowConfidence
-            | Reason::NotConfirmed
-            | Reason::Ambiguous => {
-                let empty = decided_on.elements().all(|element| !element.role.is_control());
-                match () {
-                    _ if decided_on.all().any(is_working) => GRACE_WHEN_LOADING,
-                    _ if self.actions > 0 || empty => GRACE_AFTER_ACTION,
-                    _ => GRACE,
-                }
-            }
-            _ => return Ok(false),
-        };
-        // An item that was not found only after its list was opened is not looked for twice.
-        if self.unproven().is_some() {
-            return Ok(false);
-        }
-        let letters = |text: &str| text.chars().filter(|c| c.is_alphabetic()).collect::<String>();
-        let is_news =
-            |difference: &Difference| difference.texts().is_none_or(|(was, now)| letters(&was) != letters(&now));
-        let has_news = |now: &Snapshot| {
-            decided_on.diff(now).iter().any(is_news) || (is_working(decided_on.root()) && !is_working(now.root()))
-        };
-        let (now, _) = self.wait_for(grace, |now| has_news(now) && !now.all().any(is_working)).await?;
-        Ok(has_news(&now))
     }
 }

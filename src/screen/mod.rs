@@ -2,6 +2,7 @@
 
 mod colours;
 mod diff;
+mod element;
 mod geometry;
 mod identity;
 mod keys;
@@ -14,10 +15,11 @@ pub mod words;
 
 pub use colours::colour_code;
 pub use diff::Difference;
+pub use element::Element;
 pub use geometry::{Point, Rect};
 pub use identity::{Fingerprint, Id, NotAnId, Twin, digest};
 pub use keys::{Chord, Key, Modifiers, NotAKey};
 pub use node::{Handle, MAX_DEPTH, MAX_NODES, MAX_VALUE_CHARS, Node, Range, States, Tree};
 pub use role::Role;
-pub use snapshot::{Element, Snapshot};
+pub use snapshot::Snapshot;
 pub use window::{App, Window, same_app_name};

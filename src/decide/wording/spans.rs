@@ -111,7 +111,7 @@ mod tests {
     #[test]
     fn the_meant_text_is_among_the_spans() {
         let cases = [
-            (r#"put "  Grace Hopper " in "Name""#, "  Grace Hopper "),
+            (r#"put "  Jo Ann " in "Name""#, "  Jo Ann "),
             ("type welcome to Paris into the note", "welcome to Paris"),
             ("save it as notes.txt.", "notes.txt"),
             ("My name is Ada O'Brien, so fill that in", "Ada O'Brien"),
