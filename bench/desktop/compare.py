@@ -12,7 +12,7 @@ from tally import interleaved, table, timed, verdict
 
 CUA = "cua-driver"
 # What has neither a use nor words of its own. A password's text is withheld on purpose.
-UNLISTED = re.compile("frame|dialog|window|application|panel|filler|group|pane|scroll bar|separator|image|icon|animation|password")
+UNLISTED = re.compile("frame|dialog|window|application|panel|filler|group|pane|scroll bar|separator|ruler|image|icon|animation|password")
 
 
 def words(text):
@@ -28,7 +28,7 @@ def missing(ours, seen):
     """The controls and texts that pyatspi sees and our snapshot lacks."""
     said = words(ours.replace("\\n", " "))
     # GTK names what has no name after its class or its icon.
-    wanted = ((role, re.sub(r"^Gtk[A-Z]\w+$|.*-symbolic$", "", name), start(text)) for role, name, text, _ in seen)
+    wanted = ((role, re.sub(r"^(Gtk|Editor)[A-Z]\w+$|.*-symbolic$", "", name), start(text)) for role, name, text, _ in seen)
     return [f"{role} {name or text!r}" for role, name, text in wanted if not UNLISTED.search(role) and words(f"{name} {text}") - said]
 
 

@@ -46,7 +46,10 @@ class Pyatspi:
         """GTK 4 also calls visible what it has given no room."""
 
         def has_room(node):
-            return min(node.queryComponent().getSize()) > 0
+            if "Component" not in node.get_interfaces():
+                return True
+            place = node.queryComponent().getExtents(self.api.WINDOW_COORDS)
+            return min(place.width, place.height) > 0
 
         return self.snapshot(has_room) if self.shown == self.api.STATE_VISIBLE else self.snapshot()
 
