@@ -47,3 +47,18 @@ async fn a_long_page_costs_one_call_and_only_its_showing_part() {
     assert!(find(&showing, "Order 1").is_some() && all(&showing).len() < 400);
     assert_eq!(find(&showing, "Order 1").unwrap().key, find(&reachable, "Order 1").unwrap().key);
 }
+
+#[tokio::test]
+async fn listeners_are_found_in_both_kinds_of_read_whatever_the_page_overrides() {
+    for address in ["listeners.html", "listeners.html?overridden"] {
+        let page = Page::open(address).await;
+        for detail in [Detail::Showing, Detail::Reachable] {
+            let root = page.read(detail).await;
+            let with = |state| -> Vec<_> {
+                all(&root).into_iter().filter(|node| node.is(state)).map(|node| node.name.as_str()).collect()
+            };
+            assert_eq!(with(States::CLICKABLE), ["Tile", "Inner tile"], "{address} {detail:?}");
+            assert_eq!(with(States::DRAGGABLE), ["Parcel"], "{address} {detail:?}");
+        }
+    }
+}

@@ -4,14 +4,24 @@
 const method = (type, name) => Function.prototype.call.bind(type.prototype[name]);
 const getter = (type, name) => Function.prototype.call.bind(Object.getOwnPropertyDescriptor(type.prototype, name).get);
 const attr = method(Element, 'getAttribute');
-const boxOf = method(Element, 'getBoundingClientRect');
+const rectOf = method(Element, 'getBoundingClientRect');
 const matches = method(Element, 'matches');
 const isRendered = method(Element, 'checkVisibility');
+const treeOf = method(Node, 'getRootNode');
 const dispatch = method(EventTarget, 'dispatchEvent');
 const tagOf = getter(Element, 'localName');
 const openRootOf = getter(Element, 'shadowRoot');
 const childNodesOf = getter(Node, 'childNodes');
 const parentNodeOf = getter(Node, 'parentNode');
+const firstChildOf = getter(Node, 'firstChild');
+const nextSiblingOf = getter(Node, 'nextSibling');
+
+/** Each look at a DOMRect is a call into the browser, so it is copied once. */
+const plainBox = ({ x, y, width, height }) => ({ left: x, top: y, right: x + width, bottom: y + height, width, height });
+const boxOf = element => plainBox(rectOf(element));
+
+/** More siblings than this are taken for a list, whose showing part is found by bisection. */
+const LONG_LIST = 400;
 
 const closedRoots = new WeakMap();
 const rootOf = element => openRootOf(element) ?? closedRoots.get(element);
@@ -22,7 +32,13 @@ function childrenOf(element, tag) {
     if (assigned.length) return assigned;
   }
   if (tag === 'details' && !element.open) return [...element.children].filter(child => tagOf(child) === 'summary');
-  return childNodesOf(rootOf(element) ?? element);
+  // A NodeList is slow to make and to index, and pays only where most of it is skipped.
+  const parent = rootOf(element) ?? element;
+  const children = [];
+  for (let child = firstChildOf(parent); child; child = nextSiblingOf(child)) {
+    if (children.push(child) > LONG_LIST) return childNodesOf(parent);
+  }
+  return children;
 }
 
 function parentOf(node) {
@@ -68,7 +84,8 @@ let lastKey = 0;
 function keyOf(node) {
   // Pages replace a text node to change its words, so an element's first text keeps one key.
   const first = node instanceof Text && !node.previousSibling;
-  const [table, owner] = first ? [firstTextKeys, node.parentNode] : [keys, node];
+  const table = first ? firstTextKeys : keys;
+  const owner = first ? node.parentNode : node;
   let key = table.get(owner);
   if (!key) table.set(owner, (key = ++lastKey));
   else if (!first || nodes.get(key)?.deref() === node) return key;

@@ -7,15 +7,31 @@ const LISTENER_KINDS = {
 };
 
 const channel = Math.random().toString(36);
-let heard = 0;
+/** A larger document is read only in part, so asking about all of it would cost more than it saves. */
+const MAX_SURVEYED = 30000;
+let heard;
 function hear(event) {
-  heard = Number(event.detail) || 0;
+  heard = event.detail;
+}
+
+/** Puts a question to `listeners.js`. */
+function ask(target, question) {
+  heard = undefined;
+  dispatch(target, new Event(channel + question, { composed: true }));
+  return heard;
+}
+
+/** The document's elements that have listeners. An event costs far more than its answer, so one asks about them all. */
+function surveyListeners() {
+  const all = document.querySelectorAll('*');
+  const digits = all.length <= MAX_SURVEYED && ask(window, 'survey');
+  if (typeof digits !== 'string' || digits.length !== all.length) return undefined;
+  return new Map(Array.from(digits.matchAll(/[1-9a-f]/g), found => [all[found.index], parseInt(found[0], 16)]));
 }
 
 function listenersOf(element) {
-  heard = 0;
-  dispatch(element, new Event(channel, { composed: true }));
-  return heard;
+  if (pass.listeners && treeOf(element) === document) return pass.listeners.get(element) ?? 0;
+  return Number(ask(element, '')) || 0;
 }
 
 let hoverRules = { count: -1, selector: '' };
@@ -51,8 +67,7 @@ function hoverSelector() {
 
 /** `ownCursor` is the pointer's shape, unless that is merely inherited. */
 function habitsOf(element, ownCursor, hasAttributes) {
-  const page = element === document.body || element === document.documentElement;
-  if (page) return {};
+  if (element === pass.body || element === pass.page) return {};
   const listeners = listenersOf(element);
   const drags = /move|grab|resize/.test(ownCursor) || (listeners & DRAG) !== 0 || (hasAttributes &&
     (attr(element, 'draggable') === 'true' || /(^|[\s-])(draggable|sortable-handle|drag-handle)(\s|$)/.test(attr(element, 'class'))));

@@ -33,7 +33,7 @@ function labelText(label) {
 
 /** `element.labels` searches the whole document for each control, so a read searches once for all. */
 function labelsOf(element) {
-  const root = Node.prototype.getRootNode.call(element);
+  const root = treeOf(element);
   if (!pass.labels.has(root)) {
     const byControl = new Map();
     for (const label of root.querySelectorAll('label')) byControl.set(label.control, [...(byControl.get(label.control) ?? []), label]);

@@ -181,7 +181,7 @@ function describe(node, element, tag, hasAttributes) {
   if (role === 'alert' && /error|danger/i.test(attr(element, 'class'))) states.push('ERROR');
   if (!isControl(role)) return;
   if (element.form && role === 'button' && matches(element, ':default')) states.push('DEFAULT');
-  if (element.validity?.valid === false && matches(element, ':user-invalid')) states.push('INVALID');
+  if (matches(element, ':user-invalid') && element.validity?.valid === false) states.push('INVALID');
 }
 
 function describeSelect(node, select, scope) {

@@ -19,14 +19,14 @@ const viewport = () => edges(0, 0, innerWidth, innerHeight);
 const fillsViewport = box => box.width >= innerWidth * 0.95 && box.height >= innerHeight * 0.95;
 
 function showsIn(box, area) {
-  const part = meet(box, area);
-  return part.right - part.left > 1 && part.bottom - part.top > 1;
+  return Math.min(box.right, area.right) - Math.max(box.left, area.left) > 1 &&
+    Math.min(box.bottom, area.bottom) - Math.max(box.top, area.top) > 1;
 }
 
 const textRange = document.createRange();
 function textBox(text) {
   textRange.selectNodeContents(text);
-  return textRange.getBoundingClientRect();
+  return plainBox(textRange.getBoundingClientRect());
 }
 
 const parsedColours = new Map();
@@ -83,7 +83,8 @@ function isLegible(box, { element, style, backdrop, opacity }) {
 
 function isClippedAway(style, positioned) {
   if (/^(inset\((50|100)%|circle\(0(px|%))/.test(style.clipPath)) return true;
-  const [top, right, bottom, left] = (positioned && style.clip.match(/-?[\d.]+/g)) || [];
+  if (!positioned) return false;
+  const [top, right, bottom, left] = style.clip.match(/-?[\d.]+/g) ?? [];
   return right - left <= 1 || bottom - top <= 1;
 }
 
@@ -112,15 +113,15 @@ function scrollRange(element) {
 
 /** Narrows a clip, {view, reach}: what shows now, and what scrolling could show. */
 function clipInside(element, style, box, clip) {
-  const overflow = style.overflow;
-  if (overflow === 'visible' || style.display === 'inline' || style.display === 'contents') return clip;
+  const visible = style.overflowX === 'visible' && style.overflowY === 'visible';
+  if (visible || style.display === 'inline' || style.display === 'contents') return clip;
   if (element === document.body || element === document.documentElement) {
     if (element === document.scrollingElement || !element.scrollTop) {
       const propagated = element !== document.body || getComputedStyle(document.documentElement).overflow === 'visible';
       if (propagated) return clip;
     }
   }
-  const scrolls = /auto|scroll/.test(overflow) && overflows(element) && showsIn(box, clip.reach);
+  const scrolls = /auto|scroll/.test(style.overflow) && overflows(element) && showsIn(box, clip.reach);
   return { view: meet(clip.view, box), reach: scrolls ? scrollExtent(element, box) : meet(clip.reach, box), scrolls };
 }
 

@@ -7,8 +7,6 @@ const FLOATS = 'dialog[open], [popover], [role=dialog], [role=alertdialog], [rol
 const OFFSCREEN_BUDGET = 6000;
 /** How many more are searched for a fixed or absolute descendant that shows after all. */
 const SEARCH_BUDGET = 400;
-/** More siblings than this are taken for a list, whose showing part is found by bisection. */
-const LONG_LIST = 400;
 const LIST_MARGIN = 40;
 /** A drawing up to this size is one icon, and so is a larger one of more parts than this. */
 const [ICON_SIZE, MAX_SHAPES] = [48, 300];
@@ -24,11 +22,16 @@ const inspected = new WeakSet();
 
 function newNode(role, source, box) {
   pass.count++;
-  return { role, name: '', states: [], children: [], source, box };
+  // Nodes that all have the same fields are much faster to work with.
+  return {
+    role, name: '', states: [], children: [], source, box, offscreen: false, guessed: false,
+    labelled_by: '', placeholder: '', help: '', identifier: '', value: undefined, secret_length: undefined, range: undefined,
+  };
 }
 
 function addText(text, scope, out) {
-  if (!/\S/.test(text.data)) {
+  const { data } = text;
+  if (!/\S/.test(data)) {
     if (out.run) out.run.name += ' ';
     return;
   }
@@ -39,7 +42,7 @@ function addText(text, scope, out) {
     out.push((out.run = newNode('text', text, box)));
     out.run.offscreen = true;
   }
-  out.run.name += text.data;
+  out.run.name += data;
   out.run.box = join(out.run.box, box);
   out.run.offscreen &&= !showing;
 }
@@ -108,11 +111,12 @@ function scopeInside(element, tag, style, box, outer) {
   const opacity = outer.opacity * (overlaid ? 1 : Number(style.opacity));
   if (opacity < MIN_OPACITY || isClippedAway(style, floats)) return undefined;
   if (floats && !overlaps(box, around.view) && isBanished(element, box)) return undefined;
-  const clip = LEAVES.has(tag) ? around : clipInside(element, style, box, around);
+  const leaf = LEAVES.has(tag);
+  const clip = leaf ? around : clipInside(element, style, box, around);
   return {
     element, style, opacity, around, clip, position,
     anchor: position === 'static' ? outer.anchor : clip,
-    backdrop: backdropOf(style, outer.backdrop),
+    backdrop: leaf ? null : backdropOf(style, outer.backdrop),
     cursor: style.cursor,
     disabled: outer.disabled,
     inControl: outer.inControl,
@@ -174,7 +178,7 @@ function addElement(element, outer, out) {
 
 /** Whether a plain element's content simply continues its parent's. */
 function runsOn(element, tag, display) {
-  if (element instanceof SVGElement || !childNodesOf(element).length || (tag === 'label' && element.control)) return false;
+  if (element instanceof SVGElement || !firstChildOf(element) || (tag === 'label' && element.control)) return false;
   // Pages give each letter a box of its own to animate or tilt it.
   const letter = display === 'inline-block' && element.textContent.length === 1;
   return letter || /^(inline|contents|table-\w+-group)$/.test(display);
@@ -214,19 +218,27 @@ function frameOf(element, view) {
   };
 }
 
+const whole = length => Math.round(Math.max(-1e9, Math.min(1e9, length))) | 0;
+
 /** Lists nodes in document order with their depth, since JSON parsers limit nesting. */
 function flatten(node, depth, list) {
   const { source, box, children, offscreen, states } = node;
   const { x, y, scale } = pass.place;
   if (offscreen) states.push('OFFSCREEN');
   if (source instanceof Element && isTarget(node)) targets.add(source);
-  const flat = { role: node.role, key: keyOf(source), value: node.value, secret_length: node.secret_length, range: node.range };
-  for (const part of ['labelled_by', 'placeholder', 'help', 'identifier']) if (node[part]) flat[part] = node[part];
+  const flat = { role: node.role, key: keyOf(source) };
+  if (node.value !== undefined) flat.value = node.value;
+  if (node.secret_length !== undefined) flat.secret_length = node.secret_length;
+  if (node.range) flat.range = node.range;
+  if (node.labelled_by) flat.labelled_by = node.labelled_by;
+  if (node.placeholder) flat.placeholder = node.placeholder;
+  if (node.help) flat.help = node.help;
+  if (node.identifier) flat.identifier = node.identifier;
   if (node.name) flat.name = tidy(node.name);
   if (states.length) flat.states = states.join('|');
   if (box) {
-    const whole = length => Math.round(Math.max(-1e9, Math.min(1e9, length)));
-    const [width, height] = [whole((box.right - box.left) * scale), whole((box.bottom - box.top) * scale)];
+    const width = whole((box.right - box.left) * scale);
+    const height = whole((box.bottom - box.top) * scale);
     flat.bounds = [whole(x + box.left * scale), whole(y + box.top * scale), width, height];
   }
   list.push([depth, flat]);
@@ -235,7 +247,6 @@ function flatten(node, depth, list) {
   if (range) list.push([depth + 1, { role: 'scroll_bar', key: flat.key, range }]);
   return list;
 }
-
 
 function read({ reachable, place, maxNodes, maxDepth }) {
   const page = document.documentElement;
@@ -248,11 +259,13 @@ function read({ reachable, place, maxNodes, maxDepth }) {
     top: { view, reach: viewport() },
     offscreenLeft: reachable ? OFFSCREEN_BUDGET : 0,
     searchLeft: SEARCH_BUDGET,
+    page, body: document.body,
     focused: focusedElement(),
     hoverSelector: hoverSelector(),
   };
   addEventListener(channel + 'answer', hear);
   try {
+    pass.listeners = reachable ? surveyListeners() : undefined;
     const root = newNode('document', document, viewport());
     root.name = document.title;
     if (document.readyState !== 'complete') root.states.push('BUSY');
