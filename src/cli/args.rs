@@ -43,6 +43,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    #[command(flatten)]
+    Tool(Box<super::tools::ToolArgs>),
     /// Run an automation file, replaying what it has learned
     #[command(after_help = super::run::EXAMPLES)]
     Run(Box<super::run::RunArgs>),
@@ -52,8 +54,6 @@ pub enum Command {
     /// List past runs, show one, or write its report
     #[command(after_help = super::runs::EXAMPLES)]
     Runs(super::runs::RunsArgs),
-    #[command(flatten)]
-    Tool(Box<super::tools::ToolArgs>),
     /// Serve these commands, and goals, to an agent over MCP on stdio
     #[command(after_help = "Example:\n  jev-pilot mcp --no-destructive")]
     Mcp(Box<super::tools::McpArgs>),

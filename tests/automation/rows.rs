@@ -41,6 +41,7 @@ fn a_file_that_could_be_misread_is_refused_with_the_cause() {
         ("full_name,code\nAda,\"1\nGrace,2\n", "line 2: a quote is opened and never closed"),
         ("full_name,code,Code\nAda,1,2\n", "two columns"),
         ("full_name,code\nAda,1\nfull_name,code\n", "line 3: the header comes again"),
+        ("full_name,code\nAda,1\nTotal:,1\n", "line 3: it looks like a total"),
         ("", "is empty"),
     ] {
         read(text, GOAL).refuses(2, words);

@@ -6,7 +6,7 @@ use encoding_rs::Encoding;
 use indexmap::IndexMap;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::control::{Result, Stop};
+use crate::control::{Result, Stop, mentions};
 use crate::pilot::files::read_text;
 use crate::screen::words::{one_line, quoted};
 
@@ -65,6 +65,15 @@ fn delimiter(header: &str) -> Option<u8> {
     let masked: String = header.chars().map(|c| if ",;\t|\"".contains(c) { c } else { 'x' }).collect();
     let sniffed = csv_nose::Sniffer::new().sniff_bytes(format!("{masked}\n").repeat(3).as_bytes()).ok()?;
     (sniffed.num_fields > 1).then_some(sniffed.dialect.delimiter)
+}
+
+/// Whether a last row is a spreadsheet's footer: the word for a total, and otherwise only numbers and gaps.
+fn is_total(cells: &[String]) -> bool {
+    let mut worded = cells.iter().filter(|cell| cell.contains(char::is_alphabetic));
+    let says_total = |cell: &String| {
+        mentions(cell, "=total,=totals,=grand total,=sum,=summe,=gesamt,=totale,=totaal,=итого,合計,合计")
+    };
+    cells.len() > 1 && worded.next().is_some_and(says_total) && worded.next().is_none()
 }
 
 impl Table {
@@ -163,6 +172,8 @@ impl Table {
                 )
             } else if cells.len() < width {
                 format!("it has {} of {width} values. Complete the row, or remove it if it is no data", cells.len())
+            } else if all.peek().is_none() && !rows.is_empty() && is_total(&cells) {
+                "it looks like a total, and not like data. Remove it, or move it up if it is data".to_owned()
             } else if is_header {
                 "the header comes again. Remove it".to_owned()
             } else {
