@@ -171,6 +171,24 @@ fn a_closed_or_full_stdout_does_not_stop_a_run_halfway() {
 }
 
 #[test]
+fn a_full_disk_stops_the_run_before_an_unrecorded_action_and_its_cut_journal_still_opens() {
+    let desk = Desk::new();
+    let app = desk.trouble();
+    // Files may grow to 1 KiB, which is reached in the middle of a line.
+    let mut limited = desk.command("bash");
+    limited.args(["-c", r#"trap '' XFSZ; ulimit -f 1; exec "$@""#, "-", BINARY]);
+    let run = Run::of(
+        limited
+            .args(goal(&desk, &app, "set Name to Ada; set City to Oslo; choose Large in Size; click Save").get_args()),
+    );
+    assert_ends(&run, 1, "storage");
+    assert_eq!(app.state()["presses"], 0);
+    let shown = Run::of(desk.command(BINARY).args(["runs", "show", "last"]));
+    assert!(shown.assert_exit(0).stdout.contains("set Name to Ada"), "{}", shown.stdout);
+    assert!(!Run::of(desk.command(BINARY).arg("runs")).assert_exit(0).stdout.contains("done"));
+}
+
+#[test]
 fn screen_text_puts_no_escape_code_on_the_terminal() {
     let desk = Desk::new();
     let app = desk.trouble();
