@@ -2,9 +2,11 @@
 
 mod act;
 mod action;
+mod attempt;
 mod candidates;
 mod effect;
 mod entries;
+mod finding;
 mod guards;
 pub mod keypad;
 mod policy;
@@ -24,6 +26,7 @@ pub use candidates::{Candidate, Hints, candidates, destinations};
 pub use effect::alarm::{complaint, is_working};
 pub use effect::foreseen::{Foreseen, Likeness, is_noise};
 pub use effect::{PATIENCE, Proof};
+pub use finding::{IfClosed, Selector};
 pub use guards::{AppLists, WriteLock};
 pub use policy::vocabulary::mentions;
 pub use policy::{Allowance, Harm, Permit, Risk, risk};
@@ -31,7 +34,7 @@ pub use report::{ActionStatus, Report, Sent};
 pub use secrets::Redactor;
 pub use sight::Ocr;
 pub use stop::{Reason, Result, Rival, Stop, shell_word};
-pub use target::{IfClosed, Selector, Target};
+pub use target::Target;
 
 use crate::desktop::Desktop;
 

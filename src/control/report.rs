@@ -67,7 +67,7 @@ impl Report {
     /// For a state that `snapshot` shows already.
     pub fn held(snapshot: &Arc<Snapshot>) -> Self {
         Self {
-            effect: Ok(super::act::EXACT),
+            effect: Ok(super::attempt::EXACT),
             sent: Sent::No,
             route: None,
             before: snapshot.clone(),

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::act::Attempt;
+use super::attempt::Attempt;
 use super::effect::{Expected, PATIENCE};
 use super::keypad::{self, Expression};
 use super::route::{Route, text_of};

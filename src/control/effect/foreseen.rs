@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use super::alarm::{complaint, is_working};
 use super::ambient::{Ambient, Worth};
 use super::{PATIENCE, PATIENCE_WHEN_BUSY, Proof};
-use crate::control::act::Attempt;
+use crate::control::attempt::Attempt;
 use crate::control::{Reason, Result, Stop};
 use crate::screen::{Difference, Snapshot};
 
