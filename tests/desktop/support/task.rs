@@ -59,7 +59,8 @@ impl Task {
             until_eq(wanted.as_str(), || fs::read_to_string(&printed).unwrap());
         }
         for (name, wanted) in &self.saved {
-            assert_eq!(&fs::read_to_string(desk.home().join(name)).unwrap(), wanted);
+            // An app may write a moment after its dialog has closed.
+            until_eq(Some(wanted.clone()), || fs::read_to_string(desk.home().join(name)).ok());
         }
         if let Some(wanted) = &self.shows {
             let app = desk.windows().into_iter().find(|window| window.id != user.0).unwrap();
