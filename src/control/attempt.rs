@@ -136,7 +136,9 @@ impl Attempt<'_> {
                 if waited.elapsed() > STILL_FRESH {
                     // The user was busy, perhaps in this very window.
                     let now = self.control.look(self.target, self.deadline).await?;
-                    let moved = now.window.bounds != element.snapshot.window.bounds;
+                    // Where a window is does not matter for restoring or raising it, and minimizing may be animated.
+                    let whole = matches!(operation, Operation::Window(_) | Operation::App(_));
+                    let moved = !whole && now.window.bounds != element.snapshot.window.bounds;
                     if moved || now.surface().id() != element.snapshot.surface().id() || now.get(element.id()).is_none()
                     {
                         return Err(Stop::new(

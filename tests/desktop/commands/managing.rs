@@ -18,9 +18,10 @@ fn a_window_is_placed_hidden_and_brought_back() {
     until("it to be hidden", || !is_visible());
     assert_eq!(desk.focus_and_pointer(), elsewhere);
     app.ok(&["window", "restore"]);
-    until("it to show", is_visible);
+    until("it to be back in its place", || is_visible() && geometry().ends_with("600x520"));
     app.ok(&["window", "fullscreen"]);
-    assert!(geometry().ends_with(&desk.output("xdotool", &["getdisplaygeometry"]).replace(' ', "x")));
+    let display = desk.output("xdotool", &["getdisplaygeometry"]).replace(' ', "x");
+    until("it to fill the display", || geometry().ends_with(&display));
     app.ok(&["window", "restore"]);
     until("its old size", || geometry().ends_with("600x520"));
     app.ok(&["window", "raise"]);
